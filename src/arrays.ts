@@ -1,0 +1,28 @@
+export function range(count: number, from = 0): number[] {
+  return Array.from({ length: count }, (_, index) => from + index);
+}
+
+export function sum(values: ArrayLike<number>): number {
+  let total = 0;
+  for (let index = 0; index < values.length; index++) total += values[index];
+  return total;
+}
+
+export function mean(values: ArrayLike<number>): number {
+  return sum(values) / values.length;
+}
+
+/** The sample standard deviation; 0 for fewer than two values. */
+export function deviation(values: readonly number[]): number {
+  const centre = mean(values);
+  return values.length < 2 ? 0 : Math.sqrt(sum(values.map((value) => (value - centre) ** 2)) / (values.length - 1));
+}
+
+export function clamp(value: number, low: number, high: number): number {
+  return Math.min(Math.max(value, low), high);
+}
+
+/** The floats in a row of whole four-lane vectors that holds `count`. Never 0, so every row has an address. */
+export function padded(count: number): number {
+  return Math.max(4, (count + 3) & ~3);
+}

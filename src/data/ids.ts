@@ -1,0 +1,116 @@
+import { PcmfError, show } from "../errors.js";
+import { LIMITS, withinLimit } from "../limits.js";
+
+/** `1` and `"1"` are one id; `"01"` is another. */
+export type Id = string | number;
+
+export function isId(value: unknown): value is Id {
+  return typeof value === "string" || (typeof value === "number" && Number.isFinite(value));
+}
+
+export function checkedId(value: unknown, place: () => string): Id {
+  if (isId(value)) return value;
+  throw new PcmfError("bad-input", `${place()}: an id must be a string or a finite number; got ${show(value)}.`);
+}
+
+/**
+ * The order of ids in a model, which makes it independent of the order of the input: shorter text
+ * first, then by code unit. That puts 9 before 10, and d9 before d10.
+ */
+export function compareIds(a: Id, b: Id): number {
+  if (typeof a === "number" && typeof b === "number" && a >>> 0 === a && b >>> 0 === b) return a - b;
+  const left = String(a);
+  const right = String(b);
+  return left.length - right.length || (left < right ? -1 : left > right ? 1 : 0);
+}
+
+/** The place of `id` among sorted ids, or −1. A search needs no table, which keeps served models small. */
+export function findId(ids: readonly Id[], id: Id): number {
+  let low = 0;
+  let high = ids.length - 1;
+  while (low <= high) {
+    const middle = (low + high) >>> 1;
+    const order = compareIds(ids[middle], id);
+    if (order === 0) return middle;
+    if (order < 0) low = middle + 1;
+    else high = middle - 1;
+  }
+  return -1;
+}
+
+/** Sorts ids and merges equal ones. `places[n]` is where `given[n]` went. A number wins over its text. */
+export function sortIds(given: ArrayLike<Id>): { ids: Id[]; places: Int32Array } {
+  const order = Array.from(given, (_, index) => index).sort((a, b) => compareIds(given[a], given[b]));
+  const ids: Id[] = [];
+  const places = new Int32Array(given.length);
+  for (const index of order) {
+    const id = given[index];
+    if (ids.length === 0 || compareIds(ids[ids.length - 1], id) !== 0) ids.push(id);
+    else if (typeof id === "number") ids[ids.length - 1] = id;
+    places[index] = ids.length - 1;
+  }
+  return { ids, places };
+}
+
+/** One id per cell, without an array of its own where possible: cell c has `ids[places[codes[c]]]`. */
+export interface CodedIds {
+  ids: Id[];
+  places: Int32Array;
+  codes: ArrayLike<number>;
+}
+
+export function checkEntityCount(count: number, place: string): void {
+  withinLimit(`${place} has too many ids`, count, LIMITS.entities, "Leave out the entities with the fewest cells.");
+}
+
+/** Small whole numbers serve as their own codes. */
+function codeWholeNumbers(values: ArrayLike<unknown>, place: string): CodedIds | undefined {
+  const most = Math.min(4 * values.length + 1000, 4 * LIMITS.entities);
+  let present = new Int32Array(1024);
+  for (let cell = 0; cell < values.length; cell++) {
+    const value = values[cell];
+    if (typeof value !== "number" || value >>> 0 !== value || value > most) return undefined;
+    if (value >= present.length) {
+      const longer = new Int32Array(2 * value);
+      longer.set(present);
+      present = longer;
+    }
+    present[value] = 1;
+  }
+  const ids: Id[] = [];
+  for (let id = 0; id < present.length; id++) if (present[id]) present[id] = ids.push(id) - 1;
+  checkEntityCount(ids.length, place);
+  return { ids, places: present, codes: values as ArrayLike<number> };
+}
+
+export function codeIds(values: ArrayLike<unknown>, place: string): CodedIds {
+  const direct = codeWholeNumbers(values, place);
+  if (direct) return direct;
+  const known = new Map<unknown, number>();
+  const distinct: Id[] = [];
+  const codes = new Int32Array(values.length);
+  for (let cell = 0; cell < values.length; cell++) {
+    let code = known.get(values[cell]);
+    if (code === undefined) {
+      code = distinct.push(checkedId(values[cell], () => `${place}, entry ${cell}`)) - 1;
+      checkEntityCount(distinct.length, place);
+      known.set(values[cell], code);
+    }
+    codes[cell] = code;
+  }
+  return { ...sortIds(distinct), codes };
+}
+
+/** Codes that are positions in the caller's own list of ids. */
+export function codePositions(positions: ArrayLike<unknown>, list: ArrayLike<unknown>, place: string): CodedIds {
+  checkEntityCount(list.length, place);
+  const sorted = sortIds(Array.from(list, (id, index) => checkedId(id, () => `${place}, id ${index}`)));
+  for (let cell = 0; cell < positions.length; cell++) {
+    const position = positions[cell];
+    if (typeof position !== "number" || position >>> 0 !== position || position >= list.length) {
+      const problem = `${show(position)} is no position in the list of ${list.length} ids`;
+      throw new PcmfError("bad-input", `${place}, entry ${cell}: ${problem}. Count from 0.`);
+    }
+  }
+  return { ...sorted, codes: positions as ArrayLike<number> };
+}

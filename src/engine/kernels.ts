@@ -1,0 +1,23 @@
+import { kernelModule } from "#kernel-module";
+import type { instantiate } from "../../build/kernels.js";
+import { PcmfError } from "../errors.js";
+
+/** The exports of assembly/index.ts, as the compiler declares them. */
+export type Kernels = Awaited<ReturnType<typeof instantiate>>;
+
+/** Kernels that work on a range of entities, so that threads can split them. */
+export type RangeKernel = "solveDirect" | "solveByGradient" | "measureErrors" | "projectResiduals" | "projectPattern";
+
+let compiled: WebAssembly.Module | undefined;
+
+/** The single-threaded kernels, compiled on first use. */
+export function singleThreadModule(): WebAssembly.Module {
+  try {
+    compiled ??= kernelModule();
+    return compiled;
+  } catch (error) {
+    const needs = "pcmf needs WebAssembly with SIMD (Node 20, Chrome 91, Firefox 89, Safari 16.4 or later)";
+    const policy = "A page's content security policy must allow 'wasm-unsafe-eval'.";
+    throw new PcmfError("unsupported-runtime", `${needs}, and this runtime refused it: ${(error as Error).message}. ${policy}`);
+  }
+}

@@ -1,0 +1,53 @@
+import sharedKernels from "../../../build/kernels-shared.base64.js";
+import { compileBase64 } from "./compile.js";
+import type { Helper, Request, Threading } from "./types.js";
+
+/** What Node's workers and the web's have in common. */
+interface Port {
+  postMessage(request: Request): void;
+  terminate(): unknown;
+}
+
+/** Starts a worker that reports each finished request to `done`, and its own end to `fail`. */
+type Spawn = (done: () => void, fail: (reason: string) => void) => Port;
+
+let compiled: WebAssembly.Module | undefined;
+
+function startHelper(spawn: Spawn): Helper {
+  let waiting: { resolve(): void; reject(reason: string): void } | undefined;
+  let failure: string | undefined;
+  const fail = (reason: string) => {
+    failure ??= reason;
+    waiting?.reject(failure);
+  };
+  const port = spawn(() => waiting?.resolve(), fail);
+  return {
+    ask: (request) =>
+      new Promise((resolve, reject) => {
+        waiting = { resolve, reject };
+        if (failure === undefined) port.postMessage(request);
+        else reject(failure);
+      }),
+    stop: async () => {
+      await port.terminate();
+    },
+  };
+}
+
+export function createThreading(cores: number, spawn: Spawn): Threading {
+  return {
+    cores,
+    module: () => {
+      compiled ??= compileBase64(sharedKernels);
+      return compiled;
+    },
+    startHelper: () => {
+      try {
+        return startHelper(spawn);
+      } catch {
+        // A sandbox or a bundler may leave no worker to start. The calling thread then does all the work.
+        return undefined;
+      }
+    },
+  };
+}

@@ -1,0 +1,17 @@
+import type { Task } from "../instantiate.js";
+
+export type Request = { module: WebAssembly.Module; memory: WebAssembly.Memory } | Task;
+
+/** A worker thread that answers one request at a time. */
+export interface Helper {
+  /** Rejects if the worker has died, or dies meanwhile. */
+  ask(request: Request): Promise<void>;
+  stop(): Promise<void>;
+}
+
+export interface Threading {
+  cores: number;
+  /** The kernels, built for shared memory. */
+  module(): WebAssembly.Module;
+  startHelper(): Helper | undefined;
+}

@@ -1,0 +1,87 @@
+// The TypeScript twin of assembly/records.ts, which explains each field.
+import { padded, range } from "../arrays.js";
+import type { RangeKernel } from "./kernels.js";
+import type { Workspace } from "./workspace.js";
+
+export const LINK_FIELDS = [
+  "starts", "neighbours", "values", "cellWeights", "weight", "ownWeights", "neighbourWeights", "means", "stride", "rank",
+  "neighbourOffset", "variances", "covariances", "covarianceStride", "coordinates", "size", "background", "errors", "sums",
+] as const;
+
+export const STEP_FIELDS = [
+  "links", "linkCount", "size", "stride", "means", "variances", "covariances", "covarianceStride", "ridge", "priorMeans",
+  "firstColumns", "rowBases", "entries", "gradientSteps", "tolerance", "span", "operand", "operandStride", "product",
+] as const;
+
+/** A ridge that holds its coordinate at zero. */
+export const RIDGE_OFF = 1e30;
+
+type Fields<Names extends readonly string[]> = Partial<Record<Names[number], number>>;
+
+export interface Link extends Omit<Fields<typeof LINK_FIELDS>, "coordinates" | "size" | "sums"> {
+  rank: number;
+  stride: number;
+  neighbourOffset: number;
+  /** The own coordinates of the view's factors, then of the own offset if there is one. */
+  coordinates: readonly number[];
+}
+
+export interface Step extends Omit<Fields<typeof STEP_FIELDS>, "links" | "ridge" | "stride"> {
+  size: number;
+  links: Link[];
+  ridge: ArrayLike<number>;
+}
+
+function writeRecords<Names extends readonly string[]>(workspace: Workspace, names: Names, records: Fields<Names>[]): number {
+  const count = names.length * records.length;
+  const address = workspace.allocate(4 * count);
+  const [integers, floats] = [workspace.integers(address, count), workspace.floats(address, count)];
+  let word = 0;
+  for (const record of records) {
+    for (const name of names as readonly Names[number][]) {
+      (name === "weight" || name === "tolerance" ? floats : integers)[word++] = record[name] ?? 0;
+    }
+  }
+  return address;
+}
+
+/** Each row of the system starts at the first coordinate that it meets in some link. An inverse needs all. */
+function profile({ size, links, variances }: Step): { firstColumns: number[]; rowBases: number[]; entries: number } {
+  const firstColumns = variances ? new Array<number>(size).fill(0) : range(size);
+  for (const { coordinates } of links) {
+    const first = Math.min(...coordinates);
+    for (const coordinate of coordinates) firstColumns[coordinate] = Math.min(firstColumns[coordinate], first);
+  }
+  let entries = 0;
+  const rowBases = firstColumns.map((first, row) => {
+    const base = entries - first;
+    entries += row - first + 1;
+    return base;
+  });
+  return { firstColumns, rowBases, entries };
+}
+
+/** Writes a half-step into memory. Returns its address and the scratch space that one thread needs for `kernel`. */
+export function writeStep(workspace: Workspace, step: Step, kernel: RangeKernel): { job: number; scratchBytes: number } {
+  const { kernels } = workspace;
+  const { firstColumns, rowBases, entries } = profile(step);
+  const stride = 4 * padded(step.size);
+  const span = Math.max(stride, ...step.links.map((link) => link.stride));
+  const direct = kernel === "solveDirect";
+  let scratchBytes = direct ? kernels.directBytes(step.size, entries, Boolean(step.variances)) : kernels.gradientBytes(span);
+  const links = step.links.map((link) => {
+    const sums = scratchBytes;
+    if (direct) scratchBytes += kernels.sumsBytes(link.rank, Math.max(link.covarianceStride ?? 0, link.stride));
+    return { ...link, coordinates: workspace.putIntegers(link.coordinates), size: link.coordinates.length, sums };
+  });
+  const ridge = new Float32Array(padded(step.size)).fill(RIDGE_OFF);
+  ridge.set(step.ridge);
+  const addresses = {
+    links: writeRecords(workspace, LINK_FIELDS, links),
+    ridge: workspace.putFloats(ridge),
+    firstColumns: workspace.putIntegers(firstColumns),
+    rowBases: workspace.putIntegers(rowBases),
+  };
+  const job = writeRecords(workspace, STEP_FIELDS, [{ ...step, ...addresses, linkCount: links.length, stride, span, entries }]);
+  return { job, scratchBytes };
+}

@@ -1,0 +1,80 @@
+import { nextTurn, threading } from "#platform";
+import { PcmfError } from "../errors.js";
+import { runChunk, type Task } from "./instantiate.js";
+import type { RangeKernel } from "./kernels.js";
+import type { Helper } from "./platform/types.js";
+import { type Step, writeStep } from "./records.js";
+import { Workspace } from "./workspace.js";
+
+/** The longest stretch of work, in milliseconds, before other events and a cancellation get their turn. */
+const TURN = 30;
+
+/** Fewer chunks than this are done before a message would reach another thread. */
+const FEWEST_SHARED_CHUNKS = 4;
+
+export interface RunnerOptions {
+  threads: number;
+  memoryLimit: number;
+  signal?: AbortSignal;
+}
+
+export function availableThreads(): number {
+  return threading()?.cores ?? 1;
+}
+
+/** Runs range kernels in a workspace of its own, on this thread and on any helpers. Call `close` when done. */
+export class Runner {
+  readonly workspace: Workspace;
+  readonly #signal?: AbortSignal;
+  readonly #helpers: Helper[] = [];
+  /** Helpers join in as they come up, and one that fails to start is never waited for. */
+  readonly #ready: Helper[] = [];
+  #lastTurn = Date.now();
+
+  constructor({ threads, memoryLimit, signal }: RunnerOptions) {
+    const support = threads > 1 ? threading() : undefined;
+    const module = support?.module();
+    this.#signal = signal;
+    this.workspace = new Workspace(memoryLimit, module);
+    for (let count = 1; support && module && count < threads; count++) {
+      const helper = support.startHelper();
+      if (!helper) break;
+      this.#helpers.push(helper);
+      helper.ask({ module, memory: this.workspace.memory }).then(
+        () => this.#ready.push(helper),
+        () => helper.stop(),
+      );
+    }
+  }
+
+  /** Lets timers and events run if they have waited long enough, and throws if the work was cancelled. */
+  async pause(): Promise<void> {
+    if (Date.now() - this.#lastTurn >= TURN) {
+      await nextTurn();
+      this.#lastTurn = Date.now();
+    }
+    this.#signal?.throwIfAborted();
+  }
+
+  /** Runs a kernel over the entities that `bounds` cuts into chunks. */
+  async run(kernel: RangeKernel, step: Step, bounds: number[]): Promise<void> {
+    const { workspace } = this;
+    const mark = workspace.mark();
+    const { job, scratchBytes } = writeStep(workspace, step, kernel);
+    const helpers = bounds.length > FEWEST_SHARED_CHUNKS ? [...this.#ready] : [];
+    const counter = workspace.allocate(4);
+    const newTask = (): Task => ({ kernel, job, bounds, counter, scratch: workspace.allocate(scratchBytes) });
+    const [own, tasks] = [newTask(), helpers.map(newTask)];
+    const answers = Promise.allSettled(helpers.map((helper, index) => helper.ask(tasks[index])));
+    while (runChunk(workspace.kernels, workspace.memory, own)) await this.pause();
+    for (const answer of await answers) {
+      if (answer.status === "fulfilled") continue;
+      throw new PcmfError("worker-failed", `A worker thread stopped: ${answer.reason}. Try again with one thread.`);
+    }
+    workspace.release(mark);
+  }
+
+  async close(): Promise<void> {
+    await Promise.all(this.#helpers.map((helper) => helper.stop()));
+  }
+}

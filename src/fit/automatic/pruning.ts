@@ -1,0 +1,49 @@
+import { range, sum } from "../../arrays.js";
+import { floatsOf } from "../../engine/dense.js";
+import { RIDGE_OFF } from "../../engine/records.js";
+import type { Problem } from "../problem.js";
+import { type Posterior, selectFactors } from "./posterior.js";
+import { momentsOf } from "./priors.js";
+import { T } from "./tune.js";
+
+/**
+ * What each factor adds to the expected log-likelihood, over what it costs in divergence from the
+ * priors. Above 1 it raises the evidence bound. The best factor of pure noise reaches about 0.75.
+ */
+export function worth({ workspace }: Problem, { sets, rank }: Posterior): number[] {
+  const moments = sets.map((set) => momentsOf(workspace, set));
+  return range(rank).map((k) => {
+    const cost = sum(moments.map((own) => own[k].cost));
+    // Evidence plus cost is a set's gain in likelihood, and every view is counted by two sets.
+    const gain = (sum(moments.map((own) => own[k].evidence)) + cost) / 2;
+    return gain / (cost + T("base", 2));
+  });
+}
+
+/** Drops the factors worth less than `least`. Returns how many. */
+export function prune(problem: Problem, posterior: Posterior, least: number): number {
+  const worths = worth(problem, posterior);
+  if (T("log", 0) > 1) console.log(worths.map((w) => w.toFixed(2)).join(" "));
+  const kept = range(posterior.rank).filter((k) => worths[k] >= least);
+  const dropped = posterior.rank - kept.length;
+  if (dropped > 0) selectFactors(problem, posterior, kept);
+  return dropped;
+}
+
+/** Holds a factor at zero in each set that has too little evidence for it, which turns it off in that set's views. */
+export function switchOff(problem: Problem, posterior: Posterior): void {
+  const { workspace } = problem;
+  for (const set of posterior.sets) {
+    const moments = momentsOf(workspace, set);
+    if (T("log", 0) > 1) console.log("evidence", moments.map((m) => m.evidence.toFixed(0)).join(" "));
+    for (const k of range(posterior.rank).filter((factor) => !(moments[factor].evidence >= T("gate", 5)))) {
+      set.ridge[k] = RIDGE_OFF;
+      for (const row of set.regression?.coefficients ?? []) row[k] = 0;
+      for (const dense of [set.means, set.variances, set.priorMeans]) {
+        if (!dense) continue;
+        const floats = floatsOf(workspace, dense);
+        for (let place = k; place < floats.length; place += dense.stride / 4) floats[place] = 0;
+      }
+    }
+  }
+}

@@ -1,0 +1,147 @@
+// Masked ALS for objective (30) of the paper: Σ w·(x − offsets − u·v)² + λ·(‖U‖² + ‖V‖²).
+import { range, sum } from "../arrays.js";
+import { copyColumns } from "../engine/dense.js";
+import type { Random } from "../random.js";
+import { fixedState, type Ranks } from "./fixed-layout.js";
+import { columnErrors, type Gradient, halfStep } from "./half-step.js";
+import { splitByPrincipalAngles } from "./principal-angles.js";
+import { colourSets, type Problem } from "./problem.js";
+import type { Tracker } from "./progress.js";
+import type { State } from "./state.js";
+import { randomise } from "./subspace.js";
+
+/** Ridges and spreads are in the units that are fitted. */
+export interface FixedPlan {
+  ranks: Ranks;
+  offsets: boolean;
+  lambda: number;
+  /** The ridge from which to fall. */
+  firstRidge: number;
+  /** By view: the standard deviation of its values. */
+  spreads: number[];
+  /** The objective in the data's unit, per unit that is fitted. */
+  objectiveScale: number;
+  tolerance: number;
+  gradient?: Gradient;
+}
+
+const FALL_PER_SWEEP = 0.88;
+
+/** An offset is shrunk as if this many more cells lay at the mean, or less when λ is smaller. */
+const OFFSET_RIDGE = 5;
+
+/** Gradient steps enough to call the last half-step exact. */
+const EXACT: Gradient = { gradientSteps: 200, tolerance: 2e-5 };
+
+function fallingRidges({ firstRidge, lambda }: FixedPlan, most: number): number[] {
+  const last = Math.max(lambda, 1e-4 * firstRidge);
+  const count = Math.min(most, Math.floor(Math.log(last / firstRidge) / Math.log(FALL_PER_SWEEP)));
+  return range(count > 0 ? count : 0).map((sweep) => firstRidge * (last / firstRidge) ** (sweep / count));
+}
+
+function setRidge(state: State, plan: FixedPlan, ridge: number): void {
+  for (const set of state.sets) set.ridge.fill(ridge);
+  state.views.forEach(({ ends }, view) => {
+    for (const { set, offset } of ends) {
+      if (offset >= 0) state.sets[set].ridge[offset] = Math.min(OFFSET_RIDGE, ridge / (plan.spreads[view] || 1));
+    }
+  });
+}
+
+function penalty({ workspace }: Problem, { sets }: State): number {
+  return sum(
+    sets.map(({ means, ridge }) =>
+      workspace.scoped(() => {
+        const squares = workspace.allocate(2 * means.stride);
+        workspace.kernels.sumSquares(means.address, means.stride, means.rows, squares);
+        return sum(workspace.doubles(squares, means.columns).map((square, k) => square * ridge[k]));
+      }),
+    ),
+  );
+}
+
+class FixedFit {
+  /** The best-linked sets come last, so that a start given on them is used. */
+  readonly #order: number[];
+
+  constructor(
+    readonly problem: Problem,
+    readonly plan: FixedPlan,
+    readonly tracker: Tracker,
+  ) {
+    const colours = colourSets(problem);
+    this.#order = range(colours.length).sort((a, b) => colours[b] - colours[a]);
+  }
+
+  /** Returns the objective after the sweep. */
+  async sweep(state: State, ridge: number, stage: "start" | "fit"): Promise<number> {
+    const { problem, plan } = this;
+    setRidge(state, plan, ridge);
+    for (const set of this.#order) await halfStep(problem, state, set, plan.gradient);
+    let [error, total] = [0, 0];
+    for (const [view, { weight, columns }] of problem.dataset.views.entries()) {
+      error += weight * sum(await columnErrors(problem, state, view));
+      total += weight * columns.length * plan.spreads[view] ** 2;
+    }
+    const objective = (error + penalty(problem, state)) * plan.objectiveScale;
+    const factors = plan.ranks.shared + sum(plan.ranks.private);
+    await this.tracker.record({ stage, factors, error: total > 0 ? Math.sqrt(Math.max(error, 0) / total) : 0, objective });
+    return objective;
+  }
+
+  randomState(ranks: Ranks, random: Random): State {
+    const { problem, plan } = this;
+    const state = fixedState(problem, ranks, plan.offsets);
+    state.views.forEach(({ ends }, view) => {
+      const deviation = 0.1 * Math.sqrt(plan.spreads[view] || 1);
+      for (const { set, coordinates } of ends) randomise(problem.workspace, state.sets[set].means, coordinates, deviation, random);
+    });
+    return state;
+  }
+
+  /** Fits each view alone at its whole rank, and takes the directions closest to all as shared. */
+  async startFromIndependentFits(state: State, hub: number, ridges: number[], random: Random): Promise<void> {
+    const { problem, plan } = this;
+    const { shared } = plan.ranks;
+    const mark = problem.workspace.mark();
+    const independent = this.randomState({ shared: 0, private: plan.ranks.private.map((rank) => rank + shared) }, random);
+    for (const ridge of ridges) await this.sweep(independent, ridge, "start");
+    splitByPrincipalAngles(problem, independent, state, hub, shared, random);
+    state.views.forEach(({ ends }, view) => {
+      ends.forEach(({ set, offset }, side) => {
+        const from = independent.views[view].ends[side].offset;
+        if (offset >= 0) copyColumns(problem.workspace, independent.sets[set].means, [from], state.sets[set].means, [offset]);
+      });
+    });
+    problem.workspace.release(mark);
+  }
+
+  async coldStart(state: State, random: Random): Promise<void> {
+    const { problem, plan, tracker } = this;
+    let ridges = fallingRidges(plan, Math.floor(tracker.left / 2));
+    const links = problem.meeting.map((sides) => sides.length);
+    const hub = links.indexOf(Math.max(...links));
+    const startSweeps = Math.min(Math.max(5, Math.round(0.6 * ridges.length)), Math.floor(tracker.left / 3));
+    if (plan.ranks.shared > 0 && sum(plan.ranks.private) > 0 && links[hub] > 1 && startSweeps > 0) {
+      await this.startFromIndependentFits(state, hub, range(startSweeps).map((sweep) => ridges[sweep] ?? plan.lambda), random);
+      ridges = ridges.slice(Math.floor(ridges.length / 5));
+    }
+    for (const ridge of ridges) await this.sweep(state, ridge, "start");
+  }
+}
+
+/** `warmStart` may overwrite the random start with an earlier model's vectors. */
+export async function fitFixed(problem: Problem, plan: FixedPlan, tracker: Tracker, random: Random, warmStart?: (state: State) => void): Promise<{ state: State; converged: boolean }> {
+  const run = new FixedFit(problem, plan, tracker);
+  const state = run.randomState(plan.ranks, random);
+  if (warmStart) warmStart(state);
+  else await run.coldStart(state, random);
+  let converged = false;
+  for (let before = Infinity; !converged && tracker.left > 0; ) {
+    const objective = await run.sweep(state, plan.lambda, "fit");
+    converged = plan.tolerance > 0 && before - objective <= plan.tolerance * objective;
+    before = objective;
+  }
+  await halfStep(problem, state, problem.dataset.views[0].sets[0], plan.gradient && EXACT);
+  return { state, converged };
+}
