@@ -5,6 +5,7 @@ export { gradientBytes, solveByGradient } from "./gradient";
 export { sumMoments, sumSquares } from "./moments";
 export { measureErrors, projectPattern, projectResiduals } from "./residuals";
 export { dotRows } from "./rows";
+export { multiplyEach } from "./simd";
 export { selectTop } from "./select";
 export { sumsBytes } from "./sums";
 export { countColumns, transposeCells } from "./transpose";

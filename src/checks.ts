@@ -41,3 +41,8 @@ export function knownOptions(owner: string, options: unknown, names: readonly st
     throw new PcmfError("bad-option", `${owner} has no option ${show(unknown)}. It takes ${names.join(", ")}.`);
   }
 }
+
+export function flag(name: string, value: unknown, byDefault = false): boolean {
+  if (value === undefined || typeof value === "boolean") return value ?? byDefault;
+  throw badOption(name, "true or false", value);
+}

@@ -13,6 +13,8 @@ export interface EntitySet {
 /** A view whose rows and columns are numbered as in their entity sets. */
 export interface LinkedView extends Matrix {
   sets: [rows: number, columns: number];
+  /** Which ids of the column set the view itself lists, when it does not list all. */
+  listedColumns?: Uint8Array;
 }
 
 export interface Dataset {
@@ -77,14 +79,16 @@ function uniteIds(matrices: readonly Matrix[], names: string[][]): { ids: Map<st
   return { ids, places };
 }
 
-function renumber(matrix: Matrix, [rowIds, columnIds]: Id[][], [rowPlaces, columnPlaces]: Int32Array[]): Matrix {
+function renumber(matrix: Matrix, [rowIds, columnIds]: Id[][], [rowPlaces, columnPlaces]: Int32Array[]): Omit<LinkedView, "sets"> {
   const counts = new Int32Array(rowIds.length);
   countPerRow(matrix.starts).forEach((count, row) => {
     counts[rowPlaces[row]] = count;
   });
   const sameColumns = columnIds.length === matrix.columnIds.length;
   const columns = sameColumns ? matrix.columns : matrix.columns.map((column) => columnPlaces[column]);
-  return { ...matrix, rowIds, columnIds, starts: startsOf(counts), columns };
+  const listedColumns = sameColumns || matrix.kind !== "table" ? undefined : new Uint8Array(columnIds.length);
+  if (listedColumns) for (const place of columnPlaces) listedColumns[place] = 1;
+  return { ...matrix, rowIds, columnIds, starts: startsOf(counts), columns, listedColumns };
 }
 
 /**

@@ -27,7 +27,7 @@ export interface Summary {
 const PILE = 3;
 
 /** Summarises each column of a table, or all cells of another view together. */
-export function summarise({ kind, columns, values, columnIds }: Matrix): Summary[] {
+export function summarise({ kind, columns, values, columnIds }: Pick<Matrix, "kind" | "columns" | "values" | "columnIds">): Summary[] {
   const groups = kind === "table" ? columnIds.length : 1;
   const mask = kind === "table" ? -1 : 0;
   const [counts, sums, squares, atLow, atHigh, offGrid] = Array.from({ length: 6 }, () => new Float64Array(groups));

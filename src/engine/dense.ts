@@ -83,3 +83,14 @@ export function setColumn(workspace: Workspace, matrix: Dense, column: number, v
   const floats = floatsOf(workspace, matrix);
   for (let row = 0; row < matrix.rows; row++) floats[(row * matrix.stride) / 4 + column] = valueOf(row);
 }
+
+/** Σ E[v vᵀ] over the neighbours that have cells: what every absent cell of an implicit view adds. */
+export function background(workspace: Workspace, means: Dense, variances: Dense | undefined, counts: Int32Array, rank: number): Small {
+  return workspace.scoped(() => {
+    const present = workspace.putFloats(counts.map(Math.sign));
+    const gram = crossProduct(workspace, { ...means, columns: rank }, means, present).map((row) => row.slice(0, rank));
+    const spread = variances && weightedSum(workspace, variances, present);
+    for (let k = 0; spread && k < rank; k++) gram[k][k] += spread[k];
+    return gram;
+  });
+}

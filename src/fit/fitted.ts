@@ -60,7 +60,11 @@ export interface FittedView extends ViewLayout, Omit<Cells, "times"> {
   /** 1 / noise variance, of the view and of each column of a table. They multiply, and are 1 with fixed ranks. */
   precision: number;
   columnPrecisions?: Float32Array;
+  /** The mean noise variance of a table's columns, toward which a new column's is pooled. */
+  pooledNoise?: number;
   units: Units;
+  /** The standard deviation of the numbers that were fitted. */
+  spread: number;
   categories: Category[];
   unused: Id[];
   /** Which ids of the column set this view lists, when it does not list all. */
@@ -72,7 +76,7 @@ export interface FittedView extends ViewLayout, Omit<Cells, "times"> {
 }
 
 /** The settings that a model was fitted with, defaults included. */
-export type Settings = { seed: Seed; offsets: boolean; maxSweeps: number; tolerance: number } & (
+export type Settings = { seed: Seed; offsets: boolean; confidence: number; maxSweeps: number; tolerance: number } & (
   | { mode: "automatic"; maxFactors: number }
   | { mode: "fixed"; shared: number; private: Record<string, number>; lambda: number }
 );

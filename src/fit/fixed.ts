@@ -10,15 +10,13 @@ import type { Tracker } from "./progress.js";
 import type { State } from "./state.js";
 import { randomise } from "./subspace.js";
 
-/** Ridges and spreads are in the units that are fitted. */
+/** Ridges are in the units that are fitted. */
 export interface FixedPlan {
   ranks: Ranks;
   offsets: boolean;
   lambda: number;
   /** The ridge from which to fall. */
   firstRidge: number;
-  /** By view: the standard deviation of its values. */
-  spreads: number[];
   /** The objective in the data's unit, per unit that is fitted. */
   objectiveScale: number;
   tolerance: number;
@@ -34,16 +32,17 @@ const OFFSET_RIDGE = 5;
 const EXACT: Gradient = { gradientSteps: 200, tolerance: 2e-5 };
 
 function fallingRidges({ firstRidge, lambda }: FixedPlan, most: number): number[] {
+  if (firstRidge <= lambda) return [];
   const last = Math.max(lambda, 1e-4 * firstRidge);
   const count = Math.min(most, Math.floor(Math.log(last / firstRidge) / Math.log(FALL_PER_SWEEP)));
-  return range(count > 0 ? count : 0).map((sweep) => firstRidge * (last / firstRidge) ** (sweep / count));
+  return range(count).map((sweep) => firstRidge * (last / firstRidge) ** (sweep / count));
 }
 
-function setRidge(state: State, plan: FixedPlan, ridge: number): void {
+function setRidge({ spreads }: Problem, state: State, ridge: number): void {
   for (const set of state.sets) set.ridge.fill(ridge);
   state.views.forEach(({ ends }, view) => {
     for (const { set, offset } of ends) {
-      if (offset >= 0) state.sets[set].ridge[offset] = Math.min(OFFSET_RIDGE, ridge / (plan.spreads[view] || 1));
+      if (offset >= 0) state.sets[set].ridge[offset] = Math.min(OFFSET_RIDGE, ridge / (spreads[view] || 1));
     }
   });
 }
@@ -76,12 +75,12 @@ class FixedFit {
   /** Returns the objective after the sweep. */
   async sweep(state: State, ridge: number, stage: "start" | "fit"): Promise<number> {
     const { problem, plan } = this;
-    setRidge(state, plan, ridge);
+    setRidge(problem, state, ridge);
     for (const set of this.#order) await halfStep(problem, state, set, plan.gradient);
     let [error, total] = [0, 0];
     for (const [view, { weight, columns }] of problem.dataset.views.entries()) {
       error += weight * sum(await columnErrors(problem, state, view));
-      total += weight * columns.length * plan.spreads[view] ** 2;
+      total += (weight * columns.length) / problem.errorScales[view];
     }
     const objective = (error + penalty(problem, state)) * plan.objectiveScale;
     const factors = plan.ranks.shared + sum(plan.ranks.private);
@@ -93,7 +92,7 @@ class FixedFit {
     const { problem, plan } = this;
     const state = fixedState(problem, ranks, plan.offsets);
     state.views.forEach(({ ends }, view) => {
-      const deviation = 0.1 * Math.sqrt(plan.spreads[view] || 1);
+      const deviation = 0.1 * Math.sqrt(problem.spreads[view] || 1);
       for (const { set, coordinates } of ends) randomise(problem.workspace, state.sets[set].means, coordinates, deviation, random);
     });
     return state;

@@ -1,8 +1,7 @@
 import { range } from "../arrays.js";
-import { allocateDense, copyColumns, crossProduct, type Dense, putSmall, type Small, weightedSum } from "../engine/dense.js";
+import { allocateDense, background, copyColumns, type Dense, putSmall } from "../engine/dense.js";
 import type { RangeKernel } from "../engine/kernels.js";
 import type { Link, Step } from "../engine/records.js";
-import type { Workspace } from "../engine/workspace.js";
 import { chunkBounds, type Problem, type Side } from "./problem.js";
 import { linkCoordinates, type SetState, type State } from "./state.js";
 
@@ -10,17 +9,6 @@ import { linkCoordinates, type SetState, type State } from "./state.js";
 export interface Gradient {
   gradientSteps: number;
   tolerance: number;
-}
-
-/** Σ E[v vᵀ] over the neighbours that have cells: what every absent cell of an implicit view adds. */
-export function background(workspace: Workspace, means: Dense, variances: Dense | undefined, counts: Int32Array, rank: number): Small {
-  return workspace.scoped(() => {
-    const present = workspace.putFloats(counts.map(Math.sign));
-    const gram = crossProduct(workspace, { ...means, columns: rank }, means, present).map((row) => row.slice(0, rank));
-    const spread = variances && weightedSum(workspace, variances, present);
-    for (let k = 0; spread && k < rank; k++) gram[k][k] += spread[k];
-    return gram;
-  });
 }
 
 /** Describes one side for the kernels, allocating what it needs. */

@@ -1,3 +1,4 @@
+import { mean } from "../arrays.js";
 import type { Dataset } from "../data/dataset.js";
 import { countPerRow } from "../data/matrix.js";
 import { standardise, type Units } from "../data/units.js";
@@ -29,6 +30,10 @@ export interface Problem {
   workspace: Workspace;
   dataset: Dataset;
   units: Units[];
+  /** By view: the standard deviation of the numbers that are fitted. */
+  spreads: number[];
+  /** By view: 1 / the mean squared error of predicting zero. */
+  errorScales: number[];
   /** By view, then by side. */
   sides: Side[][];
   /** By set: the sides that meet it. */
@@ -51,7 +56,7 @@ function transpose(workspace: Workspace, byRow: CellArrays, rows: number, column
   return { starts, neighbours, values, cellWeights };
 }
 
-export function layOut(runner: Runner, dataset: Dataset, units: Units[]): Problem {
+export function layOut(runner: Runner, dataset: Dataset, { units, spreads }: Pick<Problem, "units" | "spreads">): Problem {
   const { workspace } = runner;
   const sides = dataset.views.map((matrix, view) => {
     const cells = matrix.columns.length;
@@ -77,7 +82,11 @@ export function layOut(runner: Runner, dataset: Dataset, units: Units[]): Proble
     }
     return before;
   });
-  return { runner, workspace, dataset, units, sides, meeting, cellsBefore };
+  const errorScales = dataset.views.map(({ kind, columns }, view) => {
+    const confidence = () => 1 + (mean(workspace.floats(sides[view][0].arrays.values, columns.length)) || 0);
+    return 1 / (kind === "implicit" ? confidence() : spreads[view] ** 2 || 1);
+  });
+  return { runner, workspace, dataset, units, spreads, errorScales, sides, meeting, cellsBefore };
 }
 
 /** About half a millisecond of multiply-adds. */

@@ -15,6 +15,7 @@ export interface SetState {
 export interface ViewState extends ViewLayout {
   precision: number;
   columnPrecisions?: Float32Array;
+  pooledNoise?: number;
 }
 
 export interface State {

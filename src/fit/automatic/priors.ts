@@ -35,7 +35,7 @@ export function momentsOf(workspace: Workspace, { means, variances, priorMeans, 
 }
 
 /** Refits the coefficients and their ridge. Returns the degrees of freedom used, by coordinate. */
-function regress(workspace: Workspace, set: PosteriorSet): number[] {
+export function regress(workspace: Workspace, set: PosteriorSet): number[] {
   const { regression, ridge } = set;
   if (!regression) return Array.from(ridge, () => 0);
   const { features, coefficients, shrink } = regression;

@@ -1,5 +1,5 @@
 import { range, sum } from "../../arrays.js";
-import { floatsOf } from "../../engine/dense.js";
+import { setColumn } from "../../engine/dense.js";
 import { RIDGE_OFF } from "../../engine/records.js";
 import type { Problem } from "../problem.js";
 import { type Posterior, selectFactors } from "./posterior.js";
@@ -39,11 +39,7 @@ export function switchOff(problem: Problem, posterior: Posterior): void {
     for (const k of range(posterior.rank).filter((factor) => !(moments[factor].evidence >= T("gate", 5)))) {
       set.ridge[k] = RIDGE_OFF;
       for (const row of set.regression?.coefficients ?? []) row[k] = 0;
-      for (const dense of [set.means, set.variances, set.priorMeans]) {
-        if (!dense) continue;
-        const floats = floatsOf(workspace, dense);
-        for (let place = k; place < floats.length; place += dense.stride / 4) floats[place] = 0;
-      }
+      for (const dense of [set.means, set.variances, set.priorMeans]) if (dense) setColumn(workspace, dense, k, () => 0);
     }
   }
 }

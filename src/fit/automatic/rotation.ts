@@ -108,19 +108,11 @@ export function rotate(problem: Problem, posterior: Posterior, passes: number): 
   }
   const scales = range(rank).map((k) => Math.sqrt(Math.max(1e-6, ...powers.map((moments) => rows[0][k].reduce((total, entry, old) => total + entry * entry * moments[old].power, 0)))));
   const maps = rows.map((own, colour) => range(rank).map((old) => Float64Array.from(own, (row, k) => (colour ? row[old] * scales[k] : row[old] / scales[k]))));
-  const before = sets.map((set) => set.ridge);
-  const usage = sets.map((set) => secondMomentRatio(workspace, set));
   remap(problem, posterior, maps, rank);
   sets.forEach((set, index) => {
     const { moment, count, colour } = scatters[index];
     for (let k = 0; k < rank && count > 0; k++) {
-      set.ridge[k] = (usage[index][k] * count) / (moment[k][k] * scales[k] ** (colour ? 2 : -2));
+      set.ridge[k] = count / (moment[k][k] * scales[k] ** (colour ? 2 : -2));
     }
   });
-  void before;
-}
-
-/** ridge · E[gap²] by coordinate: 1 at the variational optimum, and off it where MacKay's update has run ahead. */
-function secondMomentRatio(workspace: Workspace, set: PosteriorSet): number[] {
-  return Array.from(set.ridge, () => 1);
 }

@@ -1,0 +1,118 @@
+// Copies a fit out of its workspace, with the factors in a stable order and sign.
+import { padded, range, sum } from "../arrays.js";
+import { floatsOf, weightedSum } from "../engine/dense.js";
+import { RIDGE_OFF } from "../engine/records.js";
+import type { PosteriorSet } from "./automatic/posterior.js";
+import type { End, Fitted, FittedSet, FittedView } from "./fitted.js";
+import { columnErrors } from "./half-step.js";
+import type { Problem, Side } from "./problem.js";
+import type { SetState, State, ViewState } from "./state.js";
+
+type Body = Pick<Fitted, "sets" | "views" | "factorCount">;
+
+function copySet({ workspace, dataset }: Problem, set: SetState & Partial<PosteriorSet>, index: number): FittedSet {
+  const size = set.means.columns;
+  const copy = { ...dataset.sets[index], size, means: floatsOf(workspace, set.means).slice(), ridge: Float32Array.from(set.ridge) };
+  const variances = set.variances && floatsOf(workspace, set.variances).slice();
+  if (!set.regression) return { ...copy, variances };
+  const { features, coefficients: turned } = set.regression;
+  const coefficients = new Float32Array(turned.length * padded(size));
+  for (const feature of turned.keys()) {
+    for (let k = 0; k < size; k++) coefficients[feature * padded(size) + k] = sum(turned.map((row, c) => row[k] * features.basis[c][feature]));
+  }
+  return { ...copy, variances, prior: { patterns: features.patterns, coefficients } };
+}
+
+/** The view with only the factors at the given places. */
+function keepFactors<T extends Pick<ViewState, "factors" | "ends">>(view: T, places: number[]): T {
+  const ends = view.ends.map((end) => ({ ...end, coordinates: places.map((place) => end.coordinates[place]) })) as [End, End];
+  return { ...view, ends, factors: places.map((place) => view.factors[place]) };
+}
+
+/** Σ cells · value² over a side's entities, by coordinate. */
+function weightedSquares({ workspace }: Problem, { means }: SetState, { counts }: Side): Float64Array {
+  return workspace.scoped(() => {
+    const squares = { ...means, address: workspace.allocate(means.rows * means.stride) };
+    workspace.kernels.multiplyEach(means.address, means.address, squares.address, means.rows * means.stride);
+    return weightedSum(workspace, squares, workspace.putFloats(counts));
+  });
+}
+
+/** What the factors explain together is measured on the cells, then split by the size of each one's term. */
+async function explainedShares(problem: Problem, state: State, index: number): Promise<Pick<FittedView, "shares" | "residual">> {
+  const { ends } = state.views[index];
+  const offsetsOnly = { ...state, views: state.views.map((view) => keepFactors(view, [])) };
+  const [left, whole] = [sum(await columnErrors(problem, state, index)), sum(await columnErrors(problem, offsetsOnly, index))];
+  const [rows, columns] = problem.sides[index].map((side) => weightedSquares(problem, state.sets[side.set], side));
+  const sizes = ends[0].coordinates.map((coordinate, k) => rows[coordinate] * columns[ends[1].coordinates[k]]);
+  const explained = whole > 0 && sum(sizes) > 0 ? Math.min(Math.max(1 - left / whole, 0), 1) : 0;
+  return { shares: sizes.map((size) => (explained && (explained * size) / sum(sizes))), residual: 1 - explained };
+}
+
+/** A factor's place in one view. */
+type Use = [view: FittedView, place: number];
+
+/** One list of uses per factor. Views that use a coordinate but are not joined through it have separate factors. */
+function groupUses(views: FittedView[]): Use[][] {
+  const byFactor = new Map<number, Use[][]>();
+  for (const view of views) {
+    view.factors.forEach((factor, place) => {
+      const touches = (group: Use[]) => group.some(([other]) => other.ends.some((end) => view.ends.some(({ set }) => set === end.set)));
+      const groups = byFactor.get(factor) ?? [];
+      byFactor.set(factor, [...groups.filter((group) => !touches(group)), [...groups.filter(touches).flat(), [view, place]]]);
+    });
+  }
+  return [...byFactor.values()].flat();
+}
+
+/** Makes the largest loading positive, in the view that the factor explains most. */
+function fixSign(sets: FittedSet[], uses: Use[]): void {
+  const [view, place] = uses.reduce((best, use) => (use[0].shares[use[1]] > best[0].shares[best[1]] ? use : best));
+  const { means, size } = sets[view.ends[1].set];
+  let largest = 0;
+  for (let at = view.ends[1].coordinates[place]; at < means.length; at += padded(size)) if (Math.abs(means[at]) > Math.abs(largest)) largest = means[at];
+  if (largest >= 0) return;
+  for (const [set, coordinate] of new Map(uses.flatMap(([{ ends }, k]) => ends.map((end) => [sets[end.set], end.coordinates[k]] as const)))) {
+    for (const floats of [set.means, set.prior?.coefficients ?? []]) for (let at = coordinate; at < floats.length; at += padded(set.size)) floats[at] = 0 - floats[at];
+  }
+}
+
+/** Shared factors come first, then each view's private ones; within a kind, those that explain most. */
+function putInOrder(sets: FittedSet[], views: FittedView[]): number {
+  const kind = (uses: Use[]) => (uses.length > 1 ? -1 : views.indexOf(uses[0][0]));
+  const explained = (uses: Use[]) => sum(uses.map(([view, place]) => view.shares[place]));
+  const groups = groupUses(views).sort((a, b) => kind(a) - kind(b) || explained(b) - explained(a));
+  groups.forEach((uses, factor) => {
+    fixSign(sets, uses);
+    for (const [view, place] of uses) view.factors[place] = factor;
+  });
+  return groups.length;
+}
+
+export async function finish(problem: Problem, state: State): Promise<Body> {
+  const sets = state.sets.map((set, index) => copySet(problem, set, index));
+  const views: FittedView[] = [];
+  for (const [index, own] of state.views.entries()) {
+    const { name, kind, weight, starts, columns, values, weights, categories, unused, listedColumns } = problem.dataset.views[index];
+    const active = range(own.factors.length).filter((k) => own.ends.every(({ set, coordinates }) => state.sets[set].ridge[coordinates[k]] < RIDGE_OFF));
+    const { shares, residual } = await explainedShares(problem, state, index);
+    views.push({
+      name,
+      kind,
+      weight,
+      ...keepFactors(structuredClone(own), active),
+      starts,
+      columns,
+      values,
+      weights: kind === "implicit" ? undefined : weights,
+      units: problem.units[index],
+      spread: problem.spreads[index],
+      categories,
+      unused,
+      listedColumns,
+      shares: active.map((k) => shares[k]),
+      residual,
+    });
+  }
+  return { sets, views, factorCount: putInOrder(sets, views) };
+}

@@ -1,0 +1,158 @@
+import { flag, knownOptions } from "../checks.js";
+import type { Id } from "../data/ids.js";
+import type { ViewKind } from "../data/matrix.js";
+import { PcmfError, show } from "../errors.js";
+import type { Fitted, Report, Settings } from "../fit/fitted.js";
+import { type Contribution, explain } from "./explain.js";
+import { allFactors, type Factors, factorsOf } from "./factors.js";
+import { type Filled, fill } from "./fill.js";
+import { foldIn, type NewCells } from "./fold-in.js";
+import { decode, encode } from "./format.js";
+import { findCategory, findSet, findView, placeOf, unknownId } from "./lookup.js";
+import { type Estimate, type EstimateOptions, estimate } from "./predict.js";
+import type { RankingOptions, Scored } from "./ranking.js";
+import { type RecommendOptions, recommend } from "./recommend.js";
+import { similar } from "./similar.js";
+import { type Structure, structureOf } from "./structure.js";
+import { type Entity, subjectOf } from "./subject.js";
+
+export interface ViewInfo {
+  name: string;
+  kind: ViewKind;
+  rowSet: string;
+  columnSet: string;
+  /** The sizes of the two sets, and the number of observed cells. A category counts once per level. */
+  rows: number;
+  columns: number;
+  cells: number;
+  categories: { column: Id; levels: Id[]; list: boolean }[];
+  /** Free-text columns, which the fit left out. */
+  unused: Id[];
+}
+
+const RANKING_OPTIONS = ["count", "allow", "deny"];
+
+/** A fitted model: an immutable value with synchronous methods, made by `fit` or `load`. */
+export class Model {
+  readonly #fitted: Fitted;
+
+  /** @internal */
+  constructor(fitted: Fitted) {
+    this.#fitted = fitted;
+  }
+
+  /** @internal */
+  static fittedOf(model: unknown): Fitted {
+    if (model instanceof Model) return model.#fitted;
+    throw new PcmfError("bad-option", `Expected a model from fit() or load(); got ${show(model)}.`);
+  }
+
+  get settings(): Settings {
+    return structuredClone(this.#fitted.settings);
+  }
+
+  /** Whether and how the fit converged. */
+  get report(): Report {
+    return structuredClone(this.#fitted.report);
+  }
+
+  get views(): ViewInfo[] {
+    return this.#fitted.views.map(({ name, kind, ends, columns: cells, categories, unused }) => {
+      const [rows, columns] = ends.map(({ set }) => this.#fitted.sets[set]);
+      const sizes = { rows: rows.ids.length, columns: columns.ids.length, cells: cells.length };
+      return { name, kind, rowSet: rows.name, columnSet: columns.name, ...sizes, ...structuredClone({ categories, unused }) };
+    });
+  }
+
+  /** Which factors are active in which views, and how much each explains. */
+  get structure(): Structure {
+    return structureOf(this.#fitted);
+  }
+
+  ids(set: string): Id[] {
+    return [...this.#fitted.sets[findSet(this.#fitted, set)].ids];
+  }
+
+  has(set: string, id: Id): boolean {
+    return placeOf(this.#fitted.sets[findSet(this.#fitted, set)], id) >= 0;
+  }
+
+  /** The number that the model expects in a cell. An unseen id is no error: `estimate` flags it. */
+  predict(view: string, row: Id | Entity, column: Id | Entity): number {
+    const found = findView(this.#fitted, view);
+    if (typeof column !== "object" && findCategory(found, column)) {
+      throw new PcmfError("bad-option", `Column ${show(column)} of view ${show(view)} is a category. Use estimate() for its most likely level.`);
+    }
+    return estimate(this.#fitted, found, row, column, {}).value as number;
+  }
+
+  /** A prediction with what is known about it: an interval on request, and whether an id is unseen. */
+  estimate(view: string, row: Id | Entity, column: Id | Entity, options: EstimateOptions = {}): Estimate {
+    knownOptions("estimate()", options, ["interval"]);
+    return estimate(this.#fitted, findView(this.#fitted, view), row, column, options);
+  }
+
+  /** The whole view, with observed cells as they were and predictions in the gaps. */
+  fill(view: string, options: EstimateOptions = {}): Filled {
+    knownOptions("fill()", options, ["interval"]);
+    return fill(this.#fitted, findView(this.#fitted, view), options);
+  }
+
+  /** The factors of every entity of a set. Those of a view's column set are its loadings. */
+  factors(set: string): Factors {
+    return allFactors(this.#fitted, findSet(this.#fitted, set));
+  }
+
+  /** One row of `factors(set).values`. */
+  factorsOf(set: string, id: Id): number[] {
+    const index = findSet(this.#fitted, set);
+    const subject = subjectOf(this.#fitted, index, id);
+    if (subject.unseen) throw unknownId(this.#fitted.sets[index], id);
+    return factorsOf(this.#fitted, index, subject.mean);
+  }
+
+  /** The best columns for a row, leaving out those it has seen. An unseen id gets what suits most rows. */
+  recommend(view: string, id: Id | Entity, options: RecommendOptions = {}): Scored[] {
+    knownOptions("recommend()", options, [...RANKING_OPTIONS, "set", "includeSeen", "raw"]);
+    return recommend(this.#fitted, findView(this.#fitted, view), id, options);
+  }
+
+  /** The other entities of a set, by the cosine between their factors and this one's. */
+  similar(set: string, id: Id | Entity, options: RankingOptions = {}): Scored[] {
+    knownOptions("similar()", options, RANKING_OPTIONS);
+    return similar(this.#fitted, findSet(this.#fitted, set), id, options);
+  }
+
+  /** The row's cells, in any view, that raised its prediction for a column most. */
+  explain(view: string, row: Id | Entity, column: Id | Entity, options: { count?: number } = {}): Contribution[] {
+    knownOptions("explain()", options, ["count"]);
+    return explain(this.#fitted, findView(this.#fitted, view), row, column, options.count);
+  }
+
+  /**
+   * Places a new row or column from its cells in any of its views. The model does not change.
+   *
+   * @example
+   * const visitor = model.foldIn("user", { clicks: ["a17", "b40"], profile: { age: 31 } });
+   * model.recommend("clicks", visitor);
+   */
+  foldIn(set: string, cells: Readonly<Record<string, NewCells>>): Entity {
+    return foldIn(this.#fitted, set, cells);
+  }
+
+  /** One versioned, checksummed buffer, which `load` turns back into this model. */
+  save(): Uint8Array<ArrayBuffer> {
+    return encode(this.#fitted);
+  }
+}
+
+export interface LoadOptions {
+  /** Use the given bytes in place, which halves the memory. They must not change afterwards. Default false. */
+  borrow?: boolean;
+}
+
+/** Opens a saved model. Throws `bad-model` if it is damaged, and `newer-model` if a later pcmf wrote it. */
+export function load(bytes: Uint8Array | ArrayBuffer, options: LoadOptions = {}): Model {
+  knownOptions("load()", options, ["borrow"]);
+  return new Model(decode(bytes, flag("borrow", options.borrow)));
+}

@@ -1,0 +1,29 @@
+import type { Id } from "../data/ids.js";
+import type { Fitted } from "../fit/fitted.js";
+import { setFactors } from "./factors.js";
+import { unknownId, vectorAt } from "./lookup.js";
+import { type RankingOptions, rank, type Scored } from "./ranking.js";
+import { residentOf } from "./resident.js";
+import { type Entity, subjectOf } from "./subject.js";
+
+/** The entities whose factors have the largest cosine with this one's. A zero vector has cosine 0 with all. */
+export function similar(fitted: Fitted, setIndex: number, who: Id | Entity, options: RankingOptions): Scored[] {
+  const set = fitted.sets[setIndex];
+  const subject = subjectOf(fitted, setIndex, who);
+  if (subject.unseen) throw unknownId(set, who);
+  const coordinates = setFactors(set, fitted).map(([, coordinate]) => coordinate);
+  const inverseLength = (vector: Float32Array) => {
+    const length = Math.sqrt(coordinates.reduce((total, k) => total + vector[k] ** 2, 0));
+    return length > 0 ? 1 / length : 0;
+  };
+  const [query, scale] = [new Float32Array(subject.mean.length), inverseLength(subject.mean)];
+  for (const k of coordinates) query[k] = subject.mean[k] * scale;
+  const resident = residentOf(fitted);
+  const scoring = {
+    query,
+    scales: resident.keep(`inverse lengths ${setIndex}`, () => set.ids.map((_, place) => inverseLength(vectorAt(set.means, set.size, place)))),
+    shifts: resident.keep(`zeros ${setIndex}`, () => new Float32Array(set.ids.length)),
+    leftOut: subject.place < 0 ? [] : [subject.place],
+  };
+  return rank(fitted, set, scoring, options).map(({ id, score }) => ({ id, score: Math.max(-1, Math.min(1, score)) }));
+}

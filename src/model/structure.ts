@@ -1,0 +1,51 @@
+import { padded, range } from "../arrays.js";
+import type { Id } from "../data/ids.js";
+import type { Fitted, FittedView } from "../fit/fitted.js";
+import { type FactorInfo, factorInfos } from "./factors.js";
+
+const LEADING_COLUMNS = 5;
+
+export interface FactorStructure extends FactorInfo {
+  /** The share of each view's variance that it explains, in the order of `Structure.views`. */
+  explains: number[];
+  /** The columns with the largest loadings in each view where it is active. */
+  leading: { view: string; column: Id; loading: number }[];
+}
+
+export interface Structure {
+  /** How many factors are active in more than one view. */
+  shared: number;
+  /** Variance is that of the observed cells about their offsets: `explained + residual` is 1. */
+  views: { name: string; shared: number; private: number; explained: number; residual: number }[];
+  factors: FactorStructure[];
+}
+
+function leadingColumns(fitted: Fitted, view: FittedView, factor: number): FactorStructure["leading"] {
+  const { set, coordinates } = view.ends[1];
+  const { ids, means, size } = fitted.sets[set];
+  const coordinate = coordinates[view.factors.indexOf(factor)];
+  const loading = (column: number) => means[column * padded(size) + coordinate] * fitted.factorScale;
+  let best: number[] = [];
+  for (const column of range(ids.length)) {
+    if (best.length === LEADING_COLUMNS && Math.abs(loading(column)) <= Math.abs(loading(best[LEADING_COLUMNS - 1]))) continue;
+    if (view.listedColumns?.[column] === 0) continue;
+    best = [...best, column].sort((a, b) => Math.abs(loading(b)) - Math.abs(loading(a))).slice(0, LEADING_COLUMNS);
+  }
+  return best.map((column) => ({ view: view.name, column: ids[column], loading: loading(column) }));
+}
+
+export function structureOf(fitted: Fitted): Structure {
+  const infos = structuredClone(factorInfos(fitted, fitted));
+  return {
+    shared: infos.filter((info) => info.shared).length,
+    views: fitted.views.map(({ name, factors, residual }) => {
+      const shared = factors.filter((factor) => infos[factor].shared).length;
+      return { name, shared, private: factors.length - shared, explained: 1 - residual, residual };
+    }),
+    factors: infos.map((info) => ({
+      ...info,
+      explains: fitted.views.map(({ factors, shares }) => shares[factors.indexOf(info.index)] ?? 0),
+      leading: fitted.views.filter(({ factors }) => factors.includes(info.index)).flatMap((view) => leadingColumns(fitted, view, info.index)),
+    })),
+  };
+}

@@ -1,0 +1,118 @@
+import { type Dataset, link, readViews } from "../data/dataset.js";
+import { countPerColumn, type Views } from "../data/matrix.js";
+import { Runner } from "../engine/runner.js";
+import { PcmfError, show, showAll } from "../errors.js";
+import { chooseHidden, withoutHidden } from "../fit/automatic/hold-out.js";
+import { AutomaticFit, isLarge } from "../fit/automatic/run.js";
+import { finish } from "../fit/finish.js";
+import type { Calibration, Fitted, Settings } from "../fit/fitted.js";
+import { fitFixed } from "../fit/fixed.js";
+import { type CommonOptions, settle } from "../fit/options.js";
+import { chooseScaling, planFixed, planRunner, type Scaling } from "../fit/plan.js";
+import { cellCount, layOut } from "../fit/problem.js";
+import { Tracker } from "../fit/progress.js";
+import { checkSameViews, copyPosterior, copyVectors, earlierPatterns, inEarlierOrder } from "../fit/warm-start.js";
+import { createRandom } from "../random.js";
+import { calibrate } from "./calibrate.js";
+import { Model } from "./model.js";
+import { allFinite } from "./validate.js";
+
+export interface FitOptions extends CommonOptions {
+  /** An earlier model of the same views to start from. Ids are matched, and its settings are the defaults. */
+  start?: Model;
+}
+
+interface Job {
+  runner: Runner;
+  tracker: Tracker;
+  dataset: Dataset;
+  scaling: Scaling;
+  earlier?: Fitted;
+}
+
+function dataRemarks({ views }: Dataset): string[] {
+  return views.flatMap(({ name, kind, columns, columnIds, listedColumns, unused }) => {
+    if (columns.length === 0 && unused.length === 0) return [`View ${show(name)} has no observed cells.`];
+    const counts = kind === "table" ? countPerColumn(columns, columnIds.length) : [];
+    const empty = columnIds.filter((_, column) => counts[column] === 0 && listedColumns?.[column] !== 0);
+    return [
+      ...(empty.length > 0 ? [`View ${show(name)} has empty columns, which cannot be filled: ${showAll(empty)}.`] : []),
+      ...(unused.length > 0 ? [`View ${show(name)} has free text, which is unused: ${showAll(unused)}.`] : []),
+    ];
+  });
+}
+
+function assemble({ tracker, dataset, scaling }: Job, settings: Settings, body: Awaited<ReturnType<typeof finish>>, converged: boolean, remarks: string[] = []): Fitted {
+  const unfinished = converged ? [] : [`The fit stopped at its limit of ${settings.maxSweeps} sweeps before it converged.`];
+  const report = { converged, sweeps: tracker.sweeps, objective: tracker.objective, remarks: [...dataRemarks(dataset), ...remarks, ...unfinished] };
+  return { settings, report, factorScale: Math.sqrt(scaling.divisor), ...body };
+}
+
+async function trainFixed(job: Job, settings: Settings & { mode: "fixed" }, solver: FitOptions["solver"]): Promise<Fitted> {
+  const { runner, tracker, dataset, scaling, earlier } = job;
+  const problem = layOut(runner, dataset, scaling);
+  const plan = planFixed(problem, settings, scaling.divisor, solver);
+  const random = createRandom(settings.seed, "start");
+  const { state, converged } = await fitFixed(problem, plan, tracker, random, earlier && ((start) => copyVectors(problem, start, earlier)));
+  const lambda = Number.isNaN(settings.lambda) ? plan.lambda * scaling.divisor : settings.lambda;
+  return assemble(job, { ...settings, lambda }, await finish(problem, state), converged);
+}
+
+async function trainAutomatic(job: Job, settings: Settings & { mode: "automatic" }): Promise<Fitted> {
+  const { runner, tracker, dataset, scaling, earlier } = job;
+  const problem = layOut(runner, dataset, scaling);
+  // A large fit learns its noise well enough to go without the check, which would double its memory.
+  const marks = earlier || isLarge(problem) ? undefined : chooseHidden(dataset, createRandom(settings.seed, "hold out"));
+  const partial = marks && layOut(runner, withoutHidden(dataset, marks), scaling);
+  const random = createRandom(settings.seed, "start");
+  const run = await AutomaticFit.create(problem, settings, tracker, random, earlier && ((view) => earlierPatterns(problem, earlier, view)));
+  let calibrations: (Calibration | undefined)[] = earlier?.views.map(({ calibration }) => calibration) ?? [];
+  if (earlier) {
+    copyPosterior(problem, run.posterior, earlier);
+    await run.resume();
+  } else {
+    run.use(partial ?? problem);
+    await run.search(random);
+    await run.settle();
+    if (marks && partial) calibrations = calibrate(assemble(job, settings, await finish(partial, run.posterior), true), dataset, marks);
+    run.use(problem);
+  }
+  await run.conclude();
+  const body = await finish(problem, run.posterior);
+  const views = body.views.map((view, index) => ({ ...view, calibration: calibrations[index] }));
+  const remarks = run.capped ? [`The cap of ${settings.maxFactors} factors was reached. A higher one may fit better.`] : [];
+  return assemble(job, settings, { ...body, views }, run.converged, remarks);
+}
+
+function checkSameShape(settings: Settings, earlier: Settings): void {
+  const shape = (own: Settings) => JSON.stringify([own.offsets, own.mode === "fixed" && [own.shared, own.private]]);
+  if (shape(settings) === shape(earlier)) return;
+  throw new PcmfError("bad-option", "A warm start keeps the earlier model's ranks and offsets. Leave those options out, or fit without a start.");
+}
+
+/**
+ * Fits linked views. Without `ranks`, it learns how many factors there are and which views share each.
+ *
+ * @example
+ * const model = await fit({ genes: table(genes, { row: "id" }), lipids: table(lipids, { row: "id" }) });
+ */
+export async function fit(views: Views, options: FitOptions = {}): Promise<Model> {
+  const earlier = options?.start === undefined ? undefined : Model.fittedOf(options.start);
+  const read = readViews(views);
+  const matrices = earlier ? inEarlierOrder(read, earlier) : read;
+  const dataset = link(matrices, earlier ? earlier.settings.mode === "automatic" : options?.ranks === undefined);
+  if (earlier) checkSameViews(dataset, earlier);
+  const settings = settle(options, matrices.map(({ name }) => name), earlier?.settings);
+  if (earlier) checkSameShape(settings, earlier.settings);
+  if (cellCount({ dataset }) === 0) throw new PcmfError("bad-input", `There is nothing to fit: no cell of ${showAll(Object.keys(views))} holds a number or a category.`);
+  options.signal?.throwIfAborted();
+  const runner = new Runner(planRunner(dataset, settings, options));
+  try {
+    const job = { runner, dataset, earlier, scaling: chooseScaling(dataset, settings), tracker: new Tracker(settings.maxSweeps, runner, options.onProgress) };
+    const fitted = await (settings.mode === "fixed" ? trainFixed(job, settings, options.solver) : trainAutomatic(job, settings));
+    if (Number.isFinite(fitted.report.objective) && fitted.sets.every(({ means, variances }) => allFinite(means) && allFinite(variances ?? []))) return new Model(fitted);
+    throw new PcmfError("limit", "The fit overflowed single precision. Raise lambda, or bring the weights closer to 1.");
+  } finally {
+    await runner.close();
+  }
+}
