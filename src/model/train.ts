@@ -2,8 +2,9 @@ import { type Dataset, link, readViews } from "../data/dataset.js";
 import { countPerColumn, type Views } from "../data/matrix.js";
 import { Runner } from "../engine/runner.js";
 import { PcmfError, show, showAll } from "../errors.js";
-import { chooseHidden, withoutHidden } from "../fit/automatic/hold-out.js";
-import { AutomaticFit, isLarge } from "../fit/automatic/run.js";
+import { chooseHidden, isCheckable, withoutHidden } from "../fit/automatic/hold-out.js";
+import { AutomaticFit } from "../fit/automatic/run.js";
+import { isLarge, isSmall } from "../fit/automatic/size.js";
 import { finish } from "../fit/finish.js";
 import type { Calibration, Fitted, Settings } from "../fit/fitted.js";
 import { fitFixed } from "../fit/fixed.js";
@@ -61,21 +62,29 @@ async function trainFixed(job: Job, settings: Settings & { mode: "fixed" }, solv
 async function trainAutomatic(job: Job, settings: Settings & { mode: "automatic" }): Promise<Fitted> {
   const { runner, tracker, dataset, scaling, earlier } = job;
   const problem = layOut(runner, dataset, scaling);
-  // A large fit learns its noise well enough to go without the check, which would double its memory.
-  const marks = earlier || isLarge(problem) ? undefined : chooseHidden(dataset, createRandom(settings.seed, "hold out"));
-  const partial = marks && layOut(runner, withoutHidden(dataset, marks), scaling);
   const random = createRandom(settings.seed, "start");
-  const run = await AutomaticFit.create(problem, settings, tracker, random, earlier && ((view) => earlierPatterns(problem, earlier, view)));
   let calibrations: (Calibration | undefined)[] = earlier?.views.map(({ calibration }) => calibration) ?? [];
+  /** Fits without some cells, and checks the intervals on them. */
+  const checkedFit = async (ownTracker: Tracker) => {
+    const marks = chooseHidden(dataset, createRandom(settings.seed, "hold out"));
+    const partial = layOut(runner, withoutHidden(dataset, marks), scaling);
+    const checked = await AutomaticFit.create(problem, settings, ownTracker, random);
+    await checked.use(partial).learn(random);
+    calibrations = calibrate(assemble(job, settings, await finish(partial, checked.posterior), true), dataset, marks);
+    return checked.use(problem);
+  };
+  let run: AutomaticFit;
   if (earlier) {
+    run = await AutomaticFit.create(problem, settings, tracker, random, (view) => earlierPatterns(problem, earlier, view));
     copyPosterior(problem, run.posterior, earlier);
     await run.resume();
+  } else if (!isCheckable(dataset) || isLarge(problem) || isSmall(problem)) {
+    // A large fit learns its noise well enough to go unchecked. A small one cannot spare the cells, and is cheap to do twice.
+    if (isCheckable(dataset) && isSmall(problem)) await checkedFit(new Tracker(settings.maxSweeps, runner));
+    run = await AutomaticFit.create(problem, settings, tracker, random);
+    await run.learn(random);
   } else {
-    run.use(partial ?? problem);
-    await run.search(random);
-    await run.settle();
-    if (marks && partial) calibrations = calibrate(assemble(job, settings, await finish(partial, run.posterior), true), dataset, marks);
-    run.use(problem);
+    run = await checkedFit(tracker);
   }
   await run.conclude();
   const body = await finish(problem, run.posterior);

@@ -9,7 +9,14 @@ import type { Problem, Side } from "../problem.js";
 import { triangleSize } from "../state.js";
 import { addScaled, orthonormalise, randomDense } from "../subspace.js";
 import { type Posterior, selectFactors } from "./posterior.js";
-import { T } from "./tune.js";
+
+const POWER_ITERATIONS = 3;
+
+/** Below 1, because a few iterations and a fit's own residuals both understate a candidate. */
+const LEAST_STRENGTH = 0.8;
+
+/** A weak factor started at its true size dies before it has found its direction. */
+const LEAST_SIGNAL = 3;
 
 interface Candidate {
   set: number;
@@ -48,7 +55,7 @@ async function search(problem: Problem, posterior: Posterior, sides: Side[], wan
   const basis = randomDense(workspace, rows, count, random);
   const [operand, part] = [0, 1].map(() => allocateDense(workspace, rows, count));
   let values: number[] = [];
-  for (let iteration = 0; iteration < T("power", 3); iteration++) {
+  for (let iteration = 0; iteration < POWER_ITERATIONS; iteration++) {
     floatsOf(workspace, operand).set(floatsOf(workspace, scaleRows(workspace, basis, discounts)));
     floatsOf(workspace, basis).fill(0);
     for (const [index, side] of sides.entries()) {
@@ -79,7 +86,7 @@ async function search(problem: Problem, posterior: Posterior, sides: Side[], wan
 /** Takes the strongest candidates that are not mostly repeats of those already taken. */
 function choose(candidates: Candidate[], most: number): Candidate[] {
   const chosen: Candidate[] = [];
-  for (const candidate of candidates.filter(({ strength }) => strength > T("edge", 0.8)).sort((a, b) => b.strength - a.strength)) {
+  for (const candidate of candidates.filter(({ strength }) => strength > LEAST_STRENGTH).sort((a, b) => b.strength - a.strength)) {
     if (chosen.length === most) break;
     let repeated = 0;
     for (const other of chosen) {
@@ -95,13 +102,12 @@ function choose(candidates: Candidate[], most: number): Candidate[] {
 }
 
 /**
- * Starts a factor with the doubt and the size that its strength implies. A signal θ shows as strength
- * (θ + 1/θ) / 2, and a share 1 − 1/θ² of its singular vector is real. Trusting a weak one fully
- * would overfit for a few sweeps and drag down the factors already found.
+ * Starts a factor at nearly unit size, with a loading ridge that matches its strength: a signal θ
+ * shows as strength (θ + 1/θ) / 2, and a share 1/θ² of its singular vector is noise.
  */
 function plant({ workspace, meeting }: Problem, posterior: Posterior, candidate: Candidate, factor: number): void {
   const { set, direction, discounts, strength, cellsPerLine } = candidate;
-  const signal = Math.max(T("sig", 3), strength + Math.sqrt(Math.max(0, strength * strength - 1)));
+  const signal = Math.max(LEAST_SIGNAL, strength + Math.sqrt(Math.max(0, strength * strength - 1)));
   const doubt = 1 / signal ** 2;
   const values = direction.map((entry, row) => entry * discounts[row]);
   const scale = Math.sqrt(((1 - doubt) * values.length) / sum(values.map((value) => value * value)));
@@ -112,21 +118,24 @@ function plant({ workspace, meeting }: Problem, posterior: Posterior, candidate:
   posterior.sets.forEach(({ ridge }, other) => {
     const { precision, columnPrecisions } = posterior.views[meeting[other][0].view];
     const typical = precision * (columnPrecisions ? mean(columnPrecisions) || 1 : 1);
-    ridge[factor] = posterior.colours[other] ? T("newridge", 1) * typical * cellsPerLine * doubt : 1;
+    ridge[factor] = posterior.colours[other] ? typical * cellsPerLine * doubt : 1;
   });
 }
 
-/** Adds up to `most` factors, given on the sets of colour 0. Returns how many it added. */
-export async function grow(problem: Problem, posterior: Posterior, most: number, random: Random): Promise<number> {
+/** Adds up to `most` factors, from the implicit views or from the others, to the sets of colour 0. Returns how many. */
+export async function grow(problem: Problem, posterior: Posterior, most: number, implicit: boolean, random: Random): Promise<number> {
+  const { views } = problem.dataset;
   const candidates: Candidate[] = [];
   for (const [set, all] of problem.meeting.entries()) {
-    if (posterior.colours[set] !== 0) continue;
-    const sides = all.filter(({ view }) => problem.dataset.views[view].columns.length > 0);
-    const groups = sides.length > 1 ? [sides, ...sides.map((side) => [side])] : sides.map((side) => [side]);
-    for (const group of groups) candidates.push(...(await search(problem, posterior, group, most, random)));
+    const sides = all.filter(({ view }) => views[view].columns.length > 0 && (views[view].kind === "implicit") === implicit);
+    if (posterior.colours[set] !== 0 || sides.length === 0) continue;
+    for (const group of sides.length > 1 && !implicit ? [sides, ...sides.map((side) => [side])] : [sides]) {
+      // Many views rarely each hold a whole round's worth of factors.
+      const wanted = group === sides ? most : Math.max(4, Math.ceil((2 * most) / sides.length));
+      candidates.push(...(await search(problem, posterior, group, Math.min(most, wanted), random)));
+    }
   }
   const chosen = choose(candidates, most);
-  if (T("log", 0)) console.log("grow", chosen.map((c) => c.strength.toFixed(2)).join(" "));
   if (chosen.length === 0) return 0;
   const first = posterior.rank;
   selectFactors(problem, posterior, [...range(first), ...chosen.map(() => -1)]);

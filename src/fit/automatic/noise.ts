@@ -3,6 +3,18 @@ import { LEAST_NOISE, pooledPrecision } from "../pooling.js";
 import type { Problem } from "../problem.js";
 import type { ViewState } from "../state.js";
 
+const IMPLICIT_TRUST = 2.2;
+
+/**
+ * An implicit view's zeros are not measurements, so its noise is set and not learned. Learning it gives
+ * about 1 / (the weighted share of present cells), which overfits; the square root of that ranks well.
+ */
+export function implicitPrecision({ sides, errorScales }: Problem, view: number): number {
+  const [rows, columns] = sides[view].map(({ counts }) => sum(counts.map(Math.sign)));
+  const weighted = sum(sides[view][0].counts) / errorScales[view];
+  return IMPLICIT_TRUST * Math.sqrt((rows * columns) / weighted || 1);
+}
+
 function likelihood(count: number, error: number, precision: number): number {
   return (count * Math.log(precision) - precision * error) / 2;
 }

@@ -9,7 +9,10 @@ import { projectPattern } from "../half-step.js";
 import { featureCount, squaredLength, writeFeatures } from "../pattern-features.js";
 import type { Problem, Side } from "../problem.js";
 import { multiplyInPlace, orthonormalise, randomDense } from "../subspace.js";
-import { T } from "./tune.js";
+import { isLarge } from "./size.js";
+
+const MOST_DIRECTIONS = 30;
+const PASSES = 12;
 
 /** A set's features, turned so that their columns are orthogonal. */
 export interface Features {
@@ -25,10 +28,6 @@ function occupied({ counts }: Side): number {
   return counts.reduce((total, count) => total + Math.sign(count), 0);
 }
 
-function discounts({ counts }: Side, power: number): Float32Array {
-  return Float32Array.from(counts, (count) => (1 + count) ** -power);
-}
-
 function describe(problem: Problem, side: Side, projection: Dense): Pattern {
   const logs = Array.from(side.counts, Math.log1p);
   const logCounts: Pattern["logCounts"] = [logs.reduce((a, b) => Math.min(a, b)), mean(logs), logs.reduce((a, b) => Math.max(a, b))];
@@ -41,14 +40,14 @@ async function findPatterns(problem: Problem, view: number, random: Random): Pro
   const { workspace, sides, dataset } = problem;
   const { kind, columns } = dataset.views[view];
   const sizes = sides[view].map(occupied);
-  const directions = Math.min(T("dirs", 30), Math.floor(Math.min(...sizes) / 8));
+  const directions = Math.min(MOST_DIRECTIONS, Math.floor(Math.min(...sizes) / 8));
   const density = columns.length / (sizes[0] * sizes[1]);
   if (kind === "implicit" || directions < 2 || density > (kind === "table" ? 0.1 : 0.5)) return [];
   const mark = workspace.mark();
-  const scales = sides[view].map((side, index) => discounts(side, index === 0 ? T("p0", 0.5) : T("p1", 0.25)));
+  const scales = sides[view].map(({ counts }) => Float32Array.from(counts, (count) => (1 + count) ** -0.25));
   const bases = [randomDense(workspace, scales[0].length, directions, random), allocateDense(workspace, scales[1].length, directions)];
   scaleRows(workspace, bases[0], scales[0]);
-  for (let pass = 1; pass <= T("passes", 8); pass++) {
+  for (let pass = 1; pass <= (isLarge(problem) ? PASSES / 3 : PASSES); pass++) {
     const side = pass % 2;
     await projectPattern(problem, sides[view][side], bases[1 - side], bases[side]);
     orthonormalise(workspace, scaleRows(workspace, bases[side], scales[side]));

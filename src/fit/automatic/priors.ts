@@ -4,7 +4,16 @@ import { crossProduct } from "../../engine/dense.js";
 import { RIDGE_OFF } from "../../engine/records.js";
 import type { Workspace } from "../../engine/workspace.js";
 import { type PosteriorSet, updatePriorMeans } from "./posterior.js";
-import { T } from "./tune.js";
+
+/** The most that a ridge changes in one sweep. */
+const STEP = 4;
+
+/** The data's share in a coordinate below which its ridge stops rising. */
+const LEAST_DETERMINED = 0.02;
+
+/** The regression's ridge is pooled with this many coefficients of a typical size. */
+const SHRINK_WEIGHT = 20;
+const TYPICAL_COEFFICIENT = 0.1;
 
 /** Sums over a set's entities, for one coordinate. See `sumMoments` in assembly/moments.ts. */
 export interface Moments {
@@ -48,7 +57,7 @@ export function regress(workspace: Workspace, set: PosteriorSet): number[] {
       freedom += variance * precision * strength;
       squares += coefficients[c][k] ** 2;
     });
-    shrink[k] = clamp((freedom + T("sa", 2)) / (squares + T("sb", 2e-3)), shrink[k] / 4, shrink[k] * 4);
+    shrink[k] = clamp((freedom + SHRINK_WEIGHT) / (squares + SHRINK_WEIGHT * TYPICAL_COEFFICIENT ** 2), shrink[k] / STEP, shrink[k] * STEP);
     return freedom;
   });
   updatePriorMeans(workspace, set);
@@ -67,7 +76,7 @@ export function updatePrior(workspace: Workspace, set: PosteriorSet, fixedCoordi
     const ridge = set.ridge[k];
     if (ridge >= RIDGE_OFF || fixedCoordinates.includes(k) || !(determined > 0)) return;
     const wanted = determined / (gaps + freedoms[k] / ridge + 1e-12);
-    const most = ridge * clamp(determined / count / T("floor", 0.01), 1, T("step", 4));
-    set.ridge[k] = clamp(clamp(wanted, ridge / T("step", 4), most), 1e-6, 1e8);
+    const most = ridge * clamp(determined / count / LEAST_DETERMINED, 1, STEP);
+    set.ridge[k] = clamp(clamp(wanted, ridge / STEP, most), 1e-6, 1e8);
   });
 }

@@ -14,7 +14,8 @@ import { identity, triangleSize } from "../state.js";
 import { addScaled } from "../subspace.js";
 import { type Posterior, type PosteriorSet, remap } from "./posterior.js";
 import { momentsOf } from "./priors.js";
-import { T } from "./tune.js";
+
+const PASSES = 3;
 
 interface Scatter {
   moment: Small;
@@ -77,7 +78,7 @@ function improvePair(scatters: Scatter[], rows: Small[], a: number, b: number): 
     total += count;
   }
   // Two factors with the same profile over the sets can be turned freely, so the Hessian needs damping.
-  const coupling = T("damp", 0.995) * total;
+  const coupling = 0.995 * total;
   const determinant = curveX * curveY - coupling * coupling;
   let x = (coupling * slopeY - curveY * slopeX) / determinant;
   let y = (coupling * slopeX - curveX * slopeY) / determinant;
@@ -95,14 +96,14 @@ function improvePair(scatters: Scatter[], rows: Small[], a: number, b: number): 
 }
 
 /** Rotates the factors toward the basis that the priors favour, and gives colour 0 unit scale. */
-export function rotate(problem: Problem, posterior: Posterior, passes: number): void {
+export function rotate(problem: Problem, posterior: Posterior): void {
   const { workspace } = problem;
   const { rank, colours, sets } = posterior;
   if (rank === 0) return;
   const scatters = sets.map((set, index) => ({ moment: secondMoment(workspace, set, rank), count: set.means.rows, colour: colours[index] }));
   const powers = sets.filter((_, index) => colours[index] === 0).map((set) => momentsOf(workspace, set));
   const rows = [identity(rank), identity(rank)];
-  for (let pass = 0, fall = Infinity; pass < passes && fall > 0.1 * rank; pass++) {
+  for (let pass = 0, fall = Infinity; pass < PASSES && fall > 0.1 * rank; pass++) {
     fall = 0;
     for (let a = 0; a < rank; a++) for (let b = 0; b < a; b++) fall += improvePair(scatters, rows, a, b);
   }

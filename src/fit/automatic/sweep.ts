@@ -1,4 +1,5 @@
 import { range, sum } from "../../arrays.js";
+import type { ViewKind } from "../../data/matrix.js";
 import { type Gradient, halfStep } from "../half-step.js";
 import { cellCount, type Problem } from "../problem.js";
 import type { Tracker } from "../progress.js";
@@ -9,10 +10,16 @@ import { momentsOf, updatePrior } from "./priors.js";
 export interface SweepStyle {
   stage: "start" | "fit";
   gradient?: Gradient;
-  /** The noise is taken as this many times smaller than it is learned. */
-  optimism: number;
   /** Leaves the noise and the priors as they are. */
   frozen?: boolean;
+}
+
+/**
+ * Variational Bayes lets weak factors die while the noise is still overstated, and diagonal variances
+ * overstate a table's noise more. So during the search, the noise is taken as this many times smaller.
+ */
+function optimism({ stage, gradient }: SweepStyle, kind: ViewKind, rank: number): number {
+  return stage === "fit" || rank === 0 ? 1 : gradient && kind === "table" ? 1.25 : 1.1;
 }
 
 /** Solves every set and learns the noise and the priors. Returns the negative evidence bound per cell. */
@@ -25,7 +32,7 @@ export async function sweep(problem: Problem, posterior: Posterior, tracker: Tra
     const errors = await halfStep(problem, posterior, set, style.gradient, measured);
     measured.forEach(({ view }, index) => {
       const state = style.frozen ? structuredClone(views[view]) : views[view];
-      bound += updateNoise(problem, view, state, errors[index], style.optimism);
+      bound += updateNoise(problem, view, state, errors[index], optimism(style, dataset.views[view].kind, posterior.rank));
       error += sum(errors[index]) * problem.errorScales[view];
       total += dataset.views[view].columns.length;
     });
