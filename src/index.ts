@@ -7,3 +7,7 @@ export type { ViewOptions } from "./data/view-options.js";
 export type { Progress } from "./fit/progress.js";
 export { type FitOptions, fit } from "./model/train.js";
 export * from "./serve.js";
+export { type CompareOptions, type Comparison, compare, type Difference } from "./evaluate/compare.js";
+export { type Evaluation, evaluate, type Scores } from "./evaluate/evaluate.js";
+export { type SearchOptions, search, type Trial } from "./evaluate/search.js";
+export { type FoldOptions, folds, type Split, type SplitOptions, split } from "./evaluate/split.js";

@@ -1,0 +1,96 @@
+import { range } from "../arrays.js";
+import { fraction, knownOptions, oneOf, wholeNumber } from "../checks.js";
+import { readViews } from "../data/dataset.js";
+import { findId } from "../data/ids.js";
+import { countPerRow, filterCells, levelColumn, type Matrix, type Views, viewOf } from "../data/matrix.js";
+import { PcmfError, show, showAll } from "../errors.js";
+import { createRandom, type Random, type Seed, shuffled } from "../random.js";
+
+export interface FoldOptions {
+  /** Hold out single cells, whole rows of a view, or the latest cells. Default `"cell"`. */
+  by?: "cell" | "row" | "time";
+  /** The views to hold cells out of. Default: all. The others go whole into training. */
+  views?: readonly string[];
+  seed?: Seed;
+}
+
+export interface SplitOptions extends FoldOptions {
+  /** The share to hold out. Default 0.2. */
+  fraction?: number;
+}
+
+export interface Split {
+  train: Views;
+  test: Views;
+}
+
+/** The unit that each cell is held out with, and the number of units. A category's levels stay together. */
+function unitsOf(matrix: Matrix, by: "cell" | "row" | "time"): [Int32Array, number] {
+  const { starts, columns, columnIds, categories } = matrix;
+  const category = new Int32Array(columnIds.length).fill(-1);
+  categories.forEach(({ column, levels }, index) => {
+    for (const level of levels) category[findId(columnIds, levelColumn(column, level))] = index;
+  });
+  const units = new Int32Array(columns.length);
+  let count = 0;
+  countPerRow(starts).forEach((cells, row) => {
+    const open: number[] = [];
+    for (let cell = starts[row]; cell < starts[row] + cells; cell++) {
+      const group = by === "row" ? 0 : category[columns[cell]];
+      if (group >= 0) open[group] ??= count++;
+      units[cell] = group >= 0 ? open[group] : count++;
+    }
+  });
+  return [units, count];
+}
+
+/** Each cell's place in [0, 1): random, or its rank in time. Cells of one moment share a place. */
+function placesOf(matrix: Matrix, by: "cell" | "row" | "time", random: Random): Float64Array {
+  const { times } = matrix;
+  if (by !== "time") {
+    const [units, count] = unitsOf(matrix, by);
+    const order = shuffled(count, random);
+    return Float64Array.from(units, (unit) => (order[unit] + 0.5) / count);
+  }
+  if (!times) throw new PcmfError("bad-option", `View ${show(matrix.name)} has no times to split by. Give it some, or name the views to split.`);
+  const first = new Map<number, number>();
+  times.slice().sort().forEach((time, rank) => {
+    if (!first.has(time)) first.set(time, rank);
+  });
+  return Float64Array.from(times, (time) => ((first.get(time) as number) + 0.5) / times.length);
+}
+
+function splitter(views: Views, options: FoldOptions): (from: number, to: number) => Split {
+  const by = oneOf("by", options.by ?? "cell", ["cell", "row", "time"] as const);
+  const matrices = readViews(views);
+  const names = matrices.map(({ name }) => name);
+  const stray = options.views?.find((name) => !names.includes(name));
+  if (stray !== undefined) throw new PcmfError("unknown-view", `There is no view ${show(stray)} to split. The views are ${showAll(names)}.`);
+  const places = matrices.map((matrix) =>
+    (options.views ?? names).includes(matrix.name) ? placesOf(matrix, by, createRandom(options.seed ?? 0, `split ${matrix.name}`)) : undefined,
+  );
+  return (from, to) => {
+    const part = (held: boolean) =>
+      matrices.flatMap((matrix, view) => {
+        const own = places[view];
+        if (!own) return held ? [] : [[matrix.name, viewOf(matrix)]];
+        return [[matrix.name, viewOf(filterCells(matrix, (cell) => (own[cell] >= from && own[cell] < to) === held))]];
+      });
+    return { train: Object.fromEntries(part(false)), test: Object.fromEntries(part(true)) };
+  };
+}
+
+/** Splits views into cells to fit and cells to test on. Repeated cells are merged first, and both parts keep every id. */
+export function split(views: Views, options: SplitOptions = {}): Split {
+  knownOptions("split()", options, ["by", "views", "seed", "fraction"]);
+  return splitter(views, options)(1 - fraction("fraction", options.fraction ?? 0.2), 1);
+}
+
+/** `count` splits whose test parts cover every cell once. */
+export function folds(views: Views, count: number, options: FoldOptions = {}): Split[] {
+  knownOptions("folds()", options, ["by", "views", "seed"]);
+  oneOf("by", options.by ?? "cell", ["cell", "row"]);
+  wholeNumber("The number of folds", count, 2, 1000);
+  const between = splitter(views, options);
+  return range(count).map((fold) => between(fold / count, (fold + 1) / count));
+}

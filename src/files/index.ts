@@ -1,0 +1,4 @@
+export type { FileLink } from "./links.js";
+export type { FileOptions, InputFile } from "./options.js";
+export { type FileReport, type ReadFiles, readFiles } from "./read.js";
+export { type FilledFile, writeFilled } from "./write-filled.js";

@@ -1,0 +1,61 @@
+import type { Duplicates } from "../data/compress.js";
+import type { ViewKind } from "../data/matrix.js";
+import { PcmfError } from "../errors.js";
+
+/** Says how to read a file where it cannot be told, or should not be guessed. Messages name these as the command line's flags. */
+export interface FileOptions {
+  /** The view's name. Default: the file's name without folder and extension. */
+  name?: string;
+  layout?: "long" | "wide";
+  /** A wide file has its samples in columns. */
+  transpose?: boolean;
+  header?: boolean;
+  /** The number of non-empty lines above the header. */
+  skip?: number;
+  delimiter?: string;
+  decimal?: "." | ",";
+  /** A label that `TextDecoder` knows. Default UTF-8. */
+  encoding?: string;
+  /** Columns, by name or by position from 1. Naming `column` or `value` makes the file long. */
+  row?: string;
+  column?: string;
+  value?: string;
+  cellWeight?: string;
+  time?: string;
+  ignore?: readonly string[];
+  categories?: readonly string[];
+  numbers?: readonly string[];
+  rowSet?: string;
+  columnSet?: string;
+  duplicates?: Duplicates;
+  kind?: ViewKind;
+  weight?: number;
+}
+
+export const FILE_OPTIONS = [
+  "name", "layout", "transpose", "header", "skip", "delimiter", "decimal", "encoding", "row", "column", "value",
+  "cellWeight", "time", "ignore", "categories", "numbers", "rowSet", "columnSet", "duplicates", "kind", "weight",
+];
+
+export interface InputFile {
+  path: string;
+  /** The text, the bytes, or a function that streams the bytes from the start each time it is called. */
+  content: string | Uint8Array | (() => AsyncIterable<Uint8Array>);
+  options?: FileOptions;
+}
+
+export function baseName(path: string): string {
+  return path.replace(/^.*[\\/]/, "");
+}
+
+export function viewName({ path, options }: Pick<InputFile, "path" | "options">): string {
+  return options?.name ?? baseName(path).replace(/(?<=.)\.[^.]*$/, "");
+}
+
+export function fileError(file: InputFile, line: number | undefined, problem: string, code: PcmfError["code"] = "bad-input"): PcmfError {
+  return new PcmfError(code, `${file.path}${line === undefined ? "" : `, line ${line}`}: ${problem}`);
+}
+
+export function ambiguous(file: InputFile, line: number | undefined, problem: string): PcmfError {
+  return fileError(file, line, problem, "ambiguous-file");
+}

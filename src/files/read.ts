@@ -1,0 +1,74 @@
+import { knownOptions, oneOf } from "../checks.js";
+import { recogniseCodes } from "../data/codes.js";
+import { type ViewKind, type Views, viewOf } from "../data/matrix.js";
+import { PcmfError, show } from "../errors.js";
+import { detectLayout } from "./layout.js";
+import { type FileLink, linkReadings } from "./links.js";
+import { readLong } from "./long.js";
+import { isMatrixMarket, readMatrixMarket } from "./matrix-market.js";
+import { FILE_OPTIONS, type InputFile, viewName } from "./options.js";
+import type { Reading } from "./reading.js";
+import { openSheet } from "./sheet.js";
+import { headOf } from "./text.js";
+import { readWide } from "./wide.js";
+
+/** How one file was read. */
+export interface FileReport {
+  path: string;
+  view: string;
+  layout: "long" | "wide" | "matrix market";
+  kind: ViewKind;
+  rowSet: string;
+  columnSet?: string;
+  /** The column that a long file's values came from. */
+  value?: string;
+  rows: number;
+  columns: number;
+  cells: number;
+  categories: string[];
+  unused: string[];
+  /** How it departs from plain CSV, such as "decimal commas". */
+  notes: string[];
+}
+
+export interface ReadFiles {
+  views: Views;
+  files: FileReport[];
+  links: FileLink[];
+  /** @internal */
+  readings: Reading[];
+}
+
+export async function readFile(file: InputFile): Promise<Reading> {
+  knownOptions(file.path, file.options ?? {}, FILE_OPTIONS);
+  oneOf("layout", file.options?.layout ?? "long", ["long", "wide"]);
+  oneOf("decimal", file.options?.decimal ?? ".", [".", ","]);
+  const head = await headOf(file);
+  if (isMatrixMarket(head)) return readMatrixMarket(file, head);
+  const sheet = await openSheet(file, head);
+  const layout = await detectLayout(sheet);
+  return layout.layout === "wide" ? readWide(sheet, layout) : readLong(sheet, layout);
+}
+
+export function reportOf({ file, layout, matrix, value, unused, notes }: Reading): FileReport {
+  const { name, kind, rowSet, columnSet, rowIds, columnIds, columns, categories } = matrix;
+  const levels = categories.reduce((count, category) => count + category.levels.length - 1, 0);
+  const sizes = { rows: rowIds.length, columns: columnIds.length - levels, cells: columns.length };
+  return { path: file.path, view: name, layout, kind, rowSet, columnSet, value, ...sizes, categories: categories.map(({ column }) => String(column)), unused, notes };
+}
+
+/** Reads CSV-like and Matrix Market files as linked views, each named after its file. */
+export async function readFiles(files: readonly InputFile[]): Promise<ReadFiles> {
+  const names = files.map(viewName);
+  const twice = names.findIndex((name, place) => names.indexOf(name) < place);
+  if (twice >= 0) {
+    const { path } = files[twice];
+    throw new PcmfError("bad-option", `${files[names.indexOf(names[twice])].path} and ${path} would both be view ${show(names[twice])}. Rename one, or pass --name ${path}=NAME.`);
+  }
+  const readings: Reading[] = [];
+  for (const file of files) readings.push(await readFile(file));
+  const links = linkReadings(readings);
+  const matrices = readings.map(({ matrix }) => matrix);
+  for (const reading of readings) reading.matrix = recogniseCodes(reading.matrix, matrices);
+  return { views: Object.fromEntries(readings.map(({ matrix }) => [matrix.name, viewOf(matrix)])), files: readings.map(reportOf), links, readings };
+}
