@@ -1,0 +1,71 @@
+// Bundles src/ once per platform. The platforms differ in how they get the kernels and start threads.
+import { execFileSync } from "node:child_process";
+import { chmodSync, cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { build } from "esbuild";
+
+const ENTRIES = { index: "index", serve: "serve", theory: "theory/index", experiment: "experiment/index", files: "files/index" };
+const entryPoints = Object.fromEntries(Object.entries(ENTRIES).map(([name, path]) => [name, `src/${path}.ts`]));
+const platformFile = (name) => `./src/engine/platform/${name}.ts`;
+
+function bundle(outdir, platform, kernels, options) {
+  return build({
+    bundle: true,
+    splitting: true,
+    format: "esm",
+    target: "es2022",
+    charset: "utf8",
+    metafile: true,
+    outdir,
+    // The aliases below replace the paths of tsconfig.json.
+    tsconfigRaw: {},
+    alias: { "#platform": platformFile(platform), "#kernel-module": platformFile(kernels) },
+    ...options,
+  });
+}
+
+/** Outside Node, dependencies are bundled in, so their licences travel along. */
+function writeLicences({ metafile }) {
+  const folders = new Set(Object.keys(metafile.inputs).flatMap((path) => /^.*node_modules\/[^/]+/.exec(path) ?? []));
+  const notices = [...folders].sort().map((folder) => {
+    const file = readdirSync(folder).find((name) => /^licen[cs]e/i.test(name));
+    const text = readFileSync(`${folder}/${file ?? "README.md"}`, "utf8");
+    return `# ${folder.split("/").at(-1)}\n\n${file ? text : text.slice(text.lastIndexOf("LICENSE"))}`;
+  });
+  writeFileSync("dist/THIRD-PARTY-LICENSES.txt", notices.join("\n\n"));
+}
+
+/** One CommonJS bundle behind all entries, so that they share their classes. */
+async function bundleCommonJs() {
+  const contents = Object.entries(entryPoints).map(([name, path]) => `export * as ${name} from "./${path}";`).join("\n");
+  const common = { splitting: false, format: "cjs", platform: "node", packages: "external" };
+  await bundle(undefined, "node", "module-embedded", {
+    ...common,
+    stdin: { contents, resolveDir: "." },
+    outfile: "dist/cjs/all.js",
+    define: { "import.meta.url": "moduleUrl" },
+    banner: { js: 'const moduleUrl = require("node:url").pathToFileURL(__filename);' },
+  });
+  await bundle("dist/cjs", "node", "module-embedded", { ...common, entryPoints: { worker: platformFile("node-worker") } });
+  for (const name of Object.keys(ENTRIES)) writeFileSync(`dist/cjs/${name}.js`, `module.exports = require("./all.js").${name};\n`);
+  writeFileSync("dist/cjs/package.json", '{ "type": "commonjs" }\n');
+}
+
+rmSync("dist", { recursive: true, force: true });
+const plots = "src/plots/index.ts";
+await bundle("dist/node", "node", "module-embedded", {
+  entryPoints: { ...entryPoints, plots, worker: platformFile("node-worker"), cli: "src/cli/main.ts" },
+  platform: "node",
+  packages: "external",
+});
+chmodSync("dist/node/cli.js", 0o755);
+writeLicences(await bundle("dist/web", "web", "module-embedded", { entryPoints: { ...entryPoints, plots }, external: ["@observablehq/plot"] }));
+// On its own, so that a bundler can copy it without following imports.
+await bundle("dist/web", "web", "module-embedded", { entryPoints: { worker: platformFile("web-worker") } });
+await bundle("dist/workerd", "edge", "module-imported", { entryPoints, loader: { ".wasm": "copy" }, assetNames: "[name]" });
+await bundleCommonJs();
+
+if (!process.argv.includes("--no-types")) {
+  execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", "-p", "tsconfig.build.json"], { stdio: "inherit" });
+  cpSync("build/types/src", "dist/types", { recursive: true, filter: (path) => !/[\\/](cli|engine)$/.test(path) });
+  cpSync("dist/types", "dist/cjs/types", { recursive: true });
+}

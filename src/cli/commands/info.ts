@@ -1,0 +1,77 @@
+import type { Command } from "commander";
+import { formatNumber } from "../../files/numbers.js";
+import type { Model } from "../../model/model.js";
+import { checkOutput, loadModel, writeWhole } from "../disk.js";
+import { addFileFlags, type FileFlags, inputFiles } from "../file-flags.js";
+import { command, JSON_FLAG, VERBATIM_FLAG } from "../flags.js";
+import { foldInFiles, namedSet } from "../model-files.js";
+import { aligned, count, printCsv, remark, report } from "../output.js";
+
+export function summaryOf({ settings, report: fitReport, views, structure }: Model) {
+  return { settings, report: fitReport, views, structure };
+}
+
+function percent(share: number): string {
+  return `${(100 * share).toFixed(1)}%`;
+}
+
+export function describeFit({ settings, report: { converged, sweeps }, views, structure }: Model): string[] {
+  const how = settings.mode === "fixed" ? `Fixed ranks, lambda ${formatNumber(settings.lambda)}` : "Automatic fit";
+  const rows = structure.views.map((own, index) => {
+    const { kind, rows: height, columns, cells } = views[index];
+    return [own.name, kind, height, columns, cells, own.shared, own.private, percent(own.explained)];
+  });
+  return [
+    `${how}: ${count(structure.factors.length, "factor")}, ${structure.shared} shared. ${converged ? "Converged" : "Not converged"} after ${count(sweeps, "sweep")}.`,
+    ...aligned([["view", "kind", "rows", "columns", "cells", "shared", "private", "explained"], ...rows]),
+  ];
+}
+
+function describeFactors({ structure: { views, factors } }: Model): string[] {
+  if (factors.length === 0) return [];
+  const shares = factors.map(({ name, explains, views: active }) => [name, ...views.map((view, index) => (active.includes(view.name) ? percent(explains[index]) : "-"))]);
+  const leading = factors.map(({ explains, leading: columns }) => {
+    const strongest = views[explains.indexOf(Math.max(...explains))].name;
+    return columns.filter(({ view }) => view === strongest).map(({ column, loading }) => `${loading < 0 ? "-" : "+"}${column}`).join(" ");
+  });
+  const table = aligned([["factor", ...views.map(({ name }) => name)], ...shares]);
+  return ["", "Variance explained:", ...table.map((line, row) => `${line}  ${row ? leading[row - 1] : "leading columns"}`)];
+}
+
+async function runInfo(path: string, flags: { plot?: string; json?: boolean }): Promise<void> {
+  const model = await loadModel(path);
+  if (flags.plot !== undefined) {
+    await checkOutput(flags.plot, [path]);
+    const { drawSvg } = await import("../drawing.js");
+    await writeWhole(flags.plot, drawSvg((plots, options) => plots.plotStructure(model.structure, options)));
+    remark(`Wrote ${flags.plot}.`);
+  }
+  const sets = model.views.map(({ name, rowSet, columnSet }) => `${name}: ${rowSet} × ${columnSet}`);
+  await report(flags, summaryOf(model), () => [...describeFit(model), "", `Sets: ${sets.join("; ")}.`, ...describeFactors(model), ...model.report.remarks]);
+}
+
+type FactorFlags = FileFlags & { set?: string; verbatim?: boolean };
+
+async function runFactors(path: string, files: string[], flags: FactorFlags): Promise<void> {
+  const model = await loadModel(path);
+  const folded = files.length > 0 ? await foldInFiles(model, await inputFiles(files, flags), flags.set) : undefined;
+  const set = folded?.set ?? namedSet(model, flags.set ?? model.views[0].rowSet);
+  const { factors, ids, values } = model.factors(set);
+  const rows = folded ? [...folded.entities].map(([id, entity]) => [id, entity.factors] as const) : ids.map((id, place) => [id, values[place]] as const);
+  await printCsv([[set, ...factors.map(({ name }) => name)], ...rows.map(([id, own]) => [id, ...own.map((value) => formatNumber(value))])], flags);
+}
+
+export function addInfoCommands(program: Command): void {
+  command(program, "info <model>", "show a model's views and which factors they share", "info study.pcmf --plot structure.svg")
+    .option("--plot <file.svg>", "draw the view × factor heat map")
+    .option(...JSON_FLAG)
+    .action(runInfo);
+  command(program, "factors <model>", "print a set's factors by id, as CSV", "factors study.pcmf > factors.csv")
+    .option("--set <name>", "the entity set (default: the first view's rows)")
+    .option(...VERBATIM_FLAG)
+    .action((path, flags) => runFactors(path, [], flags));
+  const foldIn = command(program, "fold-in <model> <files...>", "print the factors of new rows or columns, as CSV", "fold-in study.pcmf cohort/genes.csv cohort/lipids.csv")
+    .option("--set <name>", "the set of the new entities (default: the first file's rows)")
+    .option(...VERBATIM_FLAG);
+  addFileFlags(foldIn).action(runFactors);
+}

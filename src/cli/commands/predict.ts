@@ -1,0 +1,56 @@
+import type { Command } from "commander";
+import { range } from "../../arrays.js";
+import { show } from "../../errors.js";
+import { cleanField } from "../../files/csv.js";
+import { formatNumber } from "../../files/numbers.js";
+import { fileError } from "../../files/options.js";
+import { openSheet } from "../../files/sheet.js";
+import { headOf } from "../../files/text.js";
+import { loadModel } from "../disk.js";
+import { addFileFlags, type FileFlags, inputFiles } from "../file-flags.js";
+import { command, number, repeated, VERBATIM_FLAG } from "../flags.js";
+import { foldInFiles, idColumns, viewFor } from "../model-files.js";
+import { count, printCsv, remark } from "../output.js";
+
+type Flags = FileFlags & { view?: string; interval?: number; new?: string[]; set?: string; verbatim?: boolean };
+
+async function runPredict(modelPath: string, path: string, flags: Flags): Promise<void> {
+  const model = await loadModel(modelPath);
+  const [file, ...newFiles] = await inputFiles([path, ...(flags.new ?? [])], flags);
+  const folded = newFiles.length > 0 ? await foldInFiles(model, newFiles, flags.set) : undefined;
+  const sheet = await openSheet(file, await headOf(file));
+  const view = viewFor(model, sheet, flags.view);
+  const [columns, sets, { interval }] = [idColumns(sheet, view), [view.rowSet, view.columnSet], flags];
+  const inOrder = <T>(pair: T[]) => (columns[0] < columns[1] ? pair : [pair[1], pair[0]]);
+  const header = [[...inOrder(columns.map((column, side) => sheet.names[column] || sets[side])), "prediction", ...(interval === undefined ? [] : ["lower", "upper"])]];
+  let [total, unseen] = [0, 0];
+  for await (const { records, lines } of sheet.batches()) {
+    const pairs = records.map((fields) => columns.map((column) => cleanField(fields[column])));
+    const blank = pairs.findIndex((ids) => ids.includes(""));
+    if (blank >= 0) throw fileError(file, lines[blank], "an id is empty. Give the cell both ids, or remove the line.");
+    const out: string[][] = [];
+    // An interval takes a solve per row, so a row's cells are taken together.
+    const order = interval === undefined ? pairs.keys() : range(pairs.length).sort((a, b) => (pairs[a][0] < pairs[b][0] ? -1 : Number(pairs[a][0] > pairs[b][0])));
+    for (const index of order) {
+      const [row, column] = pairs[index].map((id, side) => (folded?.set === sets[side] && folded.entities.get(id)) || id);
+      const { value, lower, upper, unseenRow, unseenColumn } = model.estimate(view.name, row, column, { interval });
+      const results = interval === undefined ? [value] : [value, lower ?? "", upper ?? ""];
+      out[index] = [...inOrder(pairs[index]), ...results.map((result) => (typeof result === "number" ? formatNumber(result) : result))];
+      unseen += Number(unseenRow || unseenColumn);
+    }
+    total += pairs.length;
+    if (out.length > 0) await printCsv([...header.splice(0), ...out], flags);
+  }
+  await printCsv(header, flags);
+  remark(`Predicted ${count(total, "cell")} of view ${show(view.name)}.${unseen > 0 ? ` ${count(unseen, "cell")} had an unseen id, and got the mean plus what is known of the other id.` : ""}`);
+}
+
+export function addPredictCommand(program: Command): void {
+  const predict = command(program, "predict <model> <cells.csv>", "predict the cells that a file lists, as CSV", "predict shop.pcmf wanted.csv --interval 0.9")
+    .option("--view <name>", "the view (default: the one that the header's id names pick)")
+    .option("--interval <level>", "add lower and upper columns for this coverage, such as 0.9", number)
+    .option("--new <file>", "fold in the entities of this file first (repeatable)", repeated)
+    .option("--set <name>", "the set of the new entities (default: the first new file's rows)")
+    .option(...VERBATIM_FLAG);
+  addFileFlags(predict).action(runPredict);
+}

@@ -1,0 +1,104 @@
+import type { Command } from "commander";
+import type { Id } from "../../data/ids.js";
+import { PcmfError, show, showAll } from "../../errors.js";
+import { formatNumber } from "../../files/numbers.js";
+import type { Model, ViewInfo } from "../../model/model.js";
+import type { RankingOptions, Scored } from "../../model/ranking.js";
+import { loadModel } from "../disk.js";
+import { addFileFlags, type FileFlags, inputFiles } from "../file-flags.js";
+import { command, number, repeated, VERBATIM_FLAG } from "../flags.js";
+import { foldInFiles, namedSet, namedView, readNames } from "../model-files.js";
+import { printCsv, remark } from "../output.js";
+
+interface ListFlags {
+  set?: string;
+  count?: number;
+  allow?: string[];
+  deny?: string[];
+  names?: string;
+  verbatim?: boolean;
+}
+
+type RecommendFlags = ListFlags & FileFlags & { all?: boolean; view?: string; new?: string[]; includeSeen?: boolean; raw?: boolean; explain?: boolean };
+
+function addListFlags(own: Command): Command {
+  return own
+    .option("--count <n>", "how many per id (default: 10)", number)
+    .option("--allow <ids>", "rank only these, separated by commas (repeatable)", repeated)
+    .option("--deny <ids>", "leave these out, separated by commas (repeatable)", repeated)
+    .option("--names <file>", "print the file's second column beside the ids in its first")
+    .option(...VERBATIM_FLAG);
+}
+
+function rankingOptions(model: Model, set: string, flags: ListFlags): RankingOptions {
+  const [allow, deny] = [flags.allow, flags.deny].map((texts) => texts?.flatMap((text) => (model.has(set, text) ? text : text.split(",").map((id) => id.trim()))));
+  const unknown = [...(allow ?? []), ...(deny ?? [])].filter((id) => !model.has(set, id));
+  if (unknown.length > 0) remark(`These ids in --allow or --deny are not in set ${show(set)}: ${showAll(unknown)}.`);
+  return { count: flags.count, allow, deny };
+}
+
+/** Prints one list per id. The header waits for the first list, so that a bad option prints nothing. */
+async function printLists(sets: string[], ids: Id[], listFor: (id: Id) => (Scored & { because?: Id })[], flags: ListFlags & { explain?: boolean }): Promise<void> {
+  const lookup = flags.names === undefined ? undefined : await readNames(flags.names);
+  const pending: Id[][] = [[...sets, "score", ...(lookup ? [lookup[0]] : []), ...(flags.explain ? ["because"] : [])]];
+  for (const own of ids) {
+    for (const { id, score, because } of listFor(own)) {
+      pending.push([own, id, formatNumber(score), ...(lookup ? [lookup[1].get(String(id)) ?? ""] : []), ...(flags.explain ? [because ?? ""] : [])]);
+    }
+    if (pending.length >= 5000) await printCsv(pending.splice(0), flags);
+  }
+  await printCsv(pending, flags);
+}
+
+/** Without a name: the first view of ratings or clicks that the set is in, or else the first such table. */
+function chooseView(model: Model, { view, set }: RecommendFlags): ViewInfo {
+  if (view !== undefined) return namedView(model, view);
+  const views = model.views.filter(({ rowSet, columnSet }) => set === undefined || [rowSet, columnSet].includes(namedSet(model, set)));
+  const chosen = views.find(({ kind }) => kind !== "table") ?? views[0] ?? model.views[0];
+  if (views.length > 1) remark(`Recommending from view ${show(chosen.name)}. Pass --view for another.`);
+  return chosen;
+}
+
+async function runRecommend(path: string, given: string[], flags: RecommendFlags): Promise<void> {
+  const model = await loadModel(path);
+  const view = chooseView(model, flags);
+  const set = namedSet(model, flags.set ?? view.rowSet);
+  const across = set === view.rowSet ? view.columnSet : view.rowSet;
+  const folded = flags.new && (await foldInFiles(model, await inputFiles(flags.new, flags), set)).entities;
+  if (flags.all && given.length > 0) throw new PcmfError("bad-option", "Give ids or --all, not both.");
+  if (!flags.all && given.length === 0 && !folded) throw new PcmfError("bad-option", `Give the ${set} values to recommend for, or --all, or --new FILE.`);
+  const ids = given.length > 0 ? given : [...new Set([...(flags.all ? model.ids(set).map(String) : []), ...(folded?.keys() ?? [])])];
+  const isUnseen = (id: Id) => !model.has(set, id) && !folded?.has(String(id));
+  if (given.some(isUnseen)) remark(`Not in set ${show(set)}, so given what suits most: ${showAll(given.filter(isUnseen))}.`);
+  const options = { ...rankingOptions(model, across, flags), set, includeSeen: flags.includeSeen, raw: flags.raw };
+  const listFor = (id: Id) => {
+    const who = folded?.get(String(id)) ?? id;
+    const because = (other: Id) => model.explain(view.name, set === view.rowSet ? who : other, set === view.rowSet ? other : who, { count: 1 })[0]?.id;
+    return model.recommend(view.name, who, options).map((entry) => (flags.explain && !isUnseen(id) ? { ...entry, because: because(entry.id) } : entry));
+  };
+  await printLists([set, across], ids, listFor, flags);
+}
+
+async function runSimilar(path: string, id: string, flags: ListFlags): Promise<void> {
+  const model = await loadModel(path);
+  const all = [...new Set(model.views.flatMap(({ rowSet, columnSet }) => [rowSet, columnSet]))];
+  const sets = flags.set === undefined ? all.filter((set) => model.has(set, id)) : [namedSet(model, flags.set)];
+  if (sets.length === 0) throw new PcmfError("unknown-id", `None of the model's sets has id ${show(id)}. They are ${showAll(all)}.`);
+  if (sets.length > 1) throw new PcmfError("bad-option", `Id ${show(id)} is in several sets. Pass --set with one of ${showAll(sets)}.`);
+  const [set] = sets;
+  await printLists([set, "similar"], [id], () => model.similar(set, id, rankingOptions(model, set, flags)), flags);
+}
+
+export function addRecommendCommands(program: Command): void {
+  const recommend = command(program, "recommend <model> [ids...]", "print the best unseen columns for each id, as CSV", "recommend shop.pcmf 42 --count 5 --names movies.csv")
+    .option("--all", "for every id of the set")
+    .option("--view <name>", "the view (default: the first of ratings or clicks)")
+    .option("--set <name>", "the set that the ids belong to (default: the view's rows)")
+    .option("--new <file>", "fold in the entities of this file, and recommend for them (repeatable)", repeated)
+    .option("--include-seen", "also rank cells that were observed")
+    .option("--raw", "do not discount items that have few ratings")
+    .option("--explain", "add the row's cell that contributed most");
+  addFileFlags(addListFlags(recommend)).action(runRecommend);
+  const similar = command(program, "similar <model> <id>", "print the entities most like one, by cosine, as CSV", "similar shop.pcmf 1 --set movieId --names movies.csv");
+  addListFlags(similar.option("--set <name>", "the set that the id belongs to (needed if it is in several)")).action(runSimilar);
+}

@@ -1,0 +1,100 @@
+// The flags that say how to read each file. VIEW is a file's name without its extension, or its path.
+import type { Command } from "commander";
+import { PcmfError, show, showAll } from "../errors.js";
+import { baseName, type FileOptions, type InputFile, viewName } from "../files/options.js";
+import { type FileReport, type ReadFiles, readFiles } from "../files/read.js";
+import { inputFile } from "./disk.js";
+import { repeated } from "./flags.js";
+import { count, remark } from "./output.js";
+
+/** Flags that take a view, and what they set. */
+const SWITCHES: Record<string, [FileOptions, string]> = {
+  long: [{ layout: "long" }, "each line is one cell"],
+  wide: [{ layout: "wide" }, "an id column, then one column per variable"],
+  implicit: [{ kind: "implicit" }, "counts or clicks: an absent cell is a weak zero"],
+  transpose: [{ transpose: true }, "samples are in columns"],
+  header: [{ header: true }, "the first line names the columns"],
+  headerless: [{ header: false }, "the first line is data"],
+};
+
+/** Flags that take VIEW=VALUE, or just VALUE for every file. */
+const SETTINGS: Record<string, [keyof FileOptions, string, string]> = {
+  row: ["row", "column", "the column of row ids, by name or position"],
+  column: ["column", "column", "a long file's column of column ids"],
+  value: ["value", "column", "a long file's column of values"],
+  "cell-weight": ["cellWeight", "column", "a long file's column of weights"],
+  time: ["time", "column", "a long file's column of times, to split by"],
+  ignore: ["ignore", "columns", "columns to leave out"],
+  category: ["categories", "columns", "columns to fit as categories"],
+  number: ["numbers", "columns", "columns to fit as numbers"],
+  "row-set": ["rowSet", "set", "the entity set of the row ids"],
+  "column-set": ["columnSet", "set", "the entity set of the column ids"],
+  duplicates: ["duplicates", "how", "merge repeated cells: sum, mean or last"],
+  kind: ["kind", "kind", "table (a unit per column), matrix (one unit) or implicit"],
+  weight: ["weight", "number", "how much the view counts"],
+  name: ["name", "name", "the view's name"],
+  delimiter: ["delimiter", "text", 'the field separator, or "tab"'],
+  decimal: ["decimal", "mark", "the decimal mark: . or ,"],
+  encoding: ["encoding", "name", "such as windows-1252 or utf-16le"],
+  skip: ["skip", "lines", "non-empty lines above the header"],
+};
+
+export type FileFlags = Record<string, unknown>;
+
+/** Adds all the flags, or only the named ones. */
+export function addFileFlags(command: Command, only?: string[]): Command {
+  command.optionsGroup("Reading files (repeatable; without view=, a setting holds for every file):");
+  const wanted = ([name]: [string, unknown]) => !only || only.includes(name);
+  for (const [name, [, help]] of Object.entries(SWITCHES).filter(wanted)) command.option(`--${name} <view>`, help, repeated);
+  for (const [name, [, value, help]] of Object.entries(SETTINGS).filter(wanted)) command.option(`--${name} <[view=]${value}>`, help, repeated);
+  return command.optionsGroup("Options:");
+}
+
+function given(flags: FileFlags, name: string): string[] {
+  return (flags[name.replace(/-(.)/, (_, letter) => letter.toUpperCase())] as string[] | undefined) ?? [];
+}
+
+function apply(options: FileOptions, key: keyof FileOptions, text: string): void {
+  const list = key === "ignore" || key === "categories" || key === "numbers";
+  const plain = key === "delimiter" && (text === "tab" || text === "\\t") ? "\t" : text;
+  Object.assign(options, { [key]: list ? [...(options[key] ?? []), ...text.split(",")] : key === "weight" || key === "skip" ? Number(text) : plain });
+}
+
+export async function inputFiles(paths: readonly string[], flags: FileFlags): Promise<InputFile[]> {
+  const files: (InputFile & { options: FileOptions })[] = [];
+  for (const path of paths) files.push({ ...(await inputFile(path)), options: {} });
+  const matching = (view: string) => files.filter((file) => [viewName(file), viewName({ path: file.path }), baseName(file.path), file.path].includes(view));
+  const named = (flag: string, view: string) => {
+    if (matching(view).length > 0) return matching(view);
+    throw new PcmfError("unknown-view", `--${flag} names ${show(view)}, but the views are ${showAll(files.map(viewName))}.`);
+  };
+  for (const [name, [key]] of Object.entries(SETTINGS).sort(([a], [b]) => Number(b === "name") - Number(a === "name"))) {
+    for (const text of given(flags, name)) {
+      const cut = text.indexOf("=");
+      for (const file of cut > 0 ? named(name, text.slice(0, cut)) : files) apply(file.options, key, cut > 0 ? text.slice(cut + 1) : text);
+    }
+  }
+  for (const [name, [options]] of Object.entries(SWITCHES)) {
+    for (const file of given(flags, name).flatMap((view) => named(name, view))) Object.assign(file.options, options);
+  }
+  return files;
+}
+
+export function describeFile({ path, view, layout, kind, rowSet, columnSet, value, rows, columns, cells, categories, unused, notes }: FileReport): string {
+  const size = `${rows.toLocaleString("en-US")} ${rowSet} × ${columnSet ? `${columns.toLocaleString("en-US")} ${columnSet}` : count(columns, "column")}`;
+  const values = value ? ` of ${value}` : "";
+  const lines = [`${path}: ${[layout, ...notes].join(", ")}. View ${show(view)} (${kind}): ${size}, ${count(cells, "cell")}${values}.`];
+  if (categories.length > 0) lines.push(`  Categories: ${showAll(categories)}.`);
+  if (unused.length > 0) lines.push(`  Unused columns: ${showAll(unused)}.`);
+  return lines.join("\n");
+}
+
+/** Reads and links files, and says how each was read. */
+export async function readAndDescribe(paths: readonly string[], flags: FileFlags): Promise<ReadFiles> {
+  const read = await readFiles(await inputFiles(paths, flags));
+  for (const file of read.files) remark(describeFile(file));
+  for (const { set, views, counts, common } of read.links) {
+    remark(`${views[0]} and ${views[1]} have ${count(common, `${set} value`)} in common, of ${counts.map((own) => own.toLocaleString("en-US")).join(" and ")}.`);
+  }
+  return read;
+}

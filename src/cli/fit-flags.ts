@@ -1,0 +1,67 @@
+import type { Command } from "commander";
+import { badOption } from "../checks.js";
+import type { Views } from "../data/matrix.js";
+import type { Model } from "../model/model.js";
+import { type FitOptions, fit } from "../model/train.js";
+import { loadModel } from "./disk.js";
+import { number, repeated, SEED_FLAG } from "./flags.js";
+import { remark, withProgress } from "./output.js";
+
+export interface FitFlags extends Pick<FitOptions, "lambda" | "maxFactors" | "confidence" | "seed" | "maxSweeps" | "tolerance" | "solver" | "threads"> {
+  shared?: number;
+  private?: string[];
+  offsets: boolean;
+  memoryLimit?: number;
+  start?: string;
+}
+
+export const THREADS_FLAG = ["--threads <count>", "the most threads to use (default: one per core, up to 8)", number] as const;
+export const CAP_FLAG = ["--max-factors <count>", "cap on the factors of an automatic fit (default: 96)", number] as const;
+export const CONFIDENCE_FLAG = ["--confidence <weight>", "extra weight of a typical present cell in an implicit view (default: 8)", number] as const;
+
+export function addFitFlags(command: Command): Command {
+  return command
+    .optionsGroup("Fitting (without ranks, everything is learned):")
+    .option("--shared <rank>", "factors shared by all views; a rank left out is 0", number)
+    .option("--private <[view=]rank>", "factors private to each view (repeatable)", repeated)
+    .option("--lambda <ridge>", "the ridge of a fit with fixed ranks", number)
+    .option("--no-offsets", "with fixed ranks, fit the values as they are")
+    .option("--solver <name>", "with fixed ranks: cholesky or gradient")
+    .option(...CAP_FLAG)
+    .option(...CONFIDENCE_FLAG)
+    .option("--start <model>", "warm start from an earlier model of the same views")
+    .option("--max-sweeps <count>", "stop after this many sweeps (default: 200)", number)
+    .option("--tolerance <change>", "stop when a sweep gains less than this", number)
+    .option(...SEED_FLAG)
+    .option(...THREADS_FLAG)
+    .option("--memory-limit <MiB>", "refuse a fit that needs more working memory", number)
+    .optionsGroup("Options:");
+}
+
+function privateRanks(texts: string[], names: string[]): Record<string, number> {
+  return Object.fromEntries(
+    [...texts].sort((a, b) => Number(a.includes("=")) - Number(b.includes("="))).flatMap((text) => {
+      const cut = text.lastIndexOf("=");
+      if (!/^\d+$/.test(text.slice(cut + 1))) throw badOption("--private", "a whole number, or VIEW=NUMBER", text);
+      return (cut < 0 ? names : [text.slice(0, cut)]).map((name) => [name, Number(text.slice(cut + 1))]);
+    }),
+  );
+}
+
+export async function fitWithFlags(views: Views, flags: FitFlags): Promise<Model> {
+  const { shared, lambda, maxFactors, confidence, seed, maxSweeps, tolerance, solver, threads } = flags;
+  const start = flags.start === undefined ? undefined : await loadModel(flags.start);
+  const fixed = shared !== undefined || flags.private !== undefined || (lambda !== undefined && !start);
+  const options: FitOptions = {
+    ...{ lambda, maxFactors, confidence, seed, maxSweeps, tolerance, solver, threads, start },
+    ranks: fixed ? { shared, private: privateRanks(flags.private ?? [], Object.keys(views)) } : undefined,
+    offsets: flags.offsets ? undefined : false,
+    memoryLimit: flags.memoryLimit === undefined ? undefined : Math.round(flags.memoryLimit * 2 ** 20),
+  };
+  if (fixed && shared === undefined && flags.private === undefined) remark("No rank was given with --lambda, so only offsets are fitted.");
+  const model = await withProgress("Sweep", (update) =>
+    fit(views, { ...options, onProgress: (now) => update(now.sweep, now.maxSweeps, `${now.factors} factors, error ${now.error.toFixed(3)}`) }),
+  );
+  for (const text of model.report.remarks) remark(text);
+  return model;
+}

@@ -1,0 +1,52 @@
+// Results go to standard output; remarks and progress go to standard error.
+import { once } from "node:events";
+import { SingleBar } from "cli-progress";
+import { formatCsv } from "../files/csv.js";
+
+/** Users' text must not steer the terminal. */
+function printable(text: string): string {
+  return text.replace(/(?![\n\t])\p{Cc}/gu, "\uFFFD");
+}
+
+export function remark(text: string): void {
+  process.stderr.write(`${printable(text)}\n`);
+}
+
+async function write(text: string): Promise<void> {
+  if (!process.stdout.write(text)) await once(process.stdout, "drain");
+}
+
+export function printCsv(records: (string | number)[][], { verbatim }: { verbatim?: boolean }): Promise<void> {
+  return write(formatCsv(records, { verbatim }));
+}
+
+/** Prints `result` as JSON if that was asked for, and otherwise the lines that `describe` gives. */
+export function report(flags: { json?: boolean }, result: unknown, describe: () => string[]): Promise<void> {
+  return write(`${flags.json ? JSON.stringify(result, null, 2) : printable(describe().join("\n"))}\n`);
+}
+
+/** Lines up a table: the first column to the left, the others to the right. */
+export function aligned(rows: (string | number)[][]): string[] {
+  const widths = rows[0].map((_, column) => rows.reduce((most, row) => Math.max(most, String(row[column]).length), 0));
+  return rows.map((row) => row.map((cell, column) => String(cell)[column ? "padStart" : "padEnd"](widths[column])).join("  ").trimEnd());
+}
+
+export function count(value: number, noun: string): string {
+  return `${value.toLocaleString("en-US")} ${noun}${value === 1 ? "" : "s"}`;
+}
+
+export type Update = (done: number, total: number, note?: string) => void;
+
+/** Runs `work` under a progress bar, which shows only on a terminal. */
+export async function withProgress<T>(title: string, work: (update: Update) => Promise<T>): Promise<T> {
+  const bar = new SingleBar({ format: `${title} {bar} {value}/{total} {note}`, clearOnComplete: true, barsize: 24, barCompleteChar: "█", barIncompleteChar: "░", linewrap: true });
+  bar.start(1, 0, { note: "" });
+  try {
+    return await work((done, total, note = "") => {
+      bar.setTotal(total);
+      bar.update(done, { note });
+    });
+  } finally {
+    bar.stop();
+  }
+}
