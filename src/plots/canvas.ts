@@ -11,7 +11,7 @@ export const COLOURS = ["#0072b2", "#d55e00", "#009e73", "#777777"];
 
 /** One self-contained SVG element. Plot sets every label as text, never as markup. */
 export function draw({ document, width = 680 }: PlotOptions, specification: Plot.PlotOptions): Element {
-  const svg = Plot.plot({ document, width, style: "font-size: 12px; background: white; color: #1b1f24", ...specification });
+  const svg = Plot.plot({ document, width, style: { fontSize: "12px", background: "white", color: "#1b1f24" }, ...specification });
   svg.setAttribute("xmlns", "http://www.w3.org/2000/svg");
   return svg;
 }

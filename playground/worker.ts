@@ -1,0 +1,67 @@
+// Does all reading and fitting, so that the page never freezes. The page cancels by ending this worker.
+import { type Comparison, compare, type Filled, fit, type Model, type Progress } from "pcmf";
+import { type ExperimentOptions, runExperiment } from "pcmf/experiment";
+import { type FileOptions, type ReadFiles, readFiles, writeFilled } from "pcmf/files";
+
+export interface ChosenFile {
+  file: File;
+  options: FileOptions;
+}
+
+export type Update = Progress | { done: number; total: number };
+
+const INTERVAL = 0.9;
+const PAGE = { rows: 40, columns: 60 };
+
+let last: { read: ReadFiles; model: Model; filled: Map<string, Filled> };
+
+async function read(files: ChosenFile[]): Promise<ReadFiles> {
+  return readFiles(await Promise.all(files.map(async ({ file, options }) => ({ path: file.name, options, content: new Uint8Array(await file.arrayBuffer()) }))));
+}
+
+function update(value: Update): void {
+  postMessage({ update: value });
+}
+
+const jobs = {
+  async describe(chosen: ChosenFile[]) {
+    const { files, links } = await read(chosen);
+    return { files, links };
+  },
+  async fit(chosen: ChosenFile[]) {
+    const files = await read(chosen);
+    const model = await fit(files.views, { onProgress: update });
+    last = { read: files, model, filled: new Map() };
+    const tables = files.files.filter(({ layout, kind }) => layout === "wide" && kind !== "implicit").map(({ view }) => view);
+    return { structure: model.structure, report: model.report, factors: model.factors(model.views[0].rowSet), tables };
+  },
+  async page({ view, from }: { view: string; from: number }) {
+    const filled = last.filled.get(view) ?? last.model.fill(view, { interval: INTERVAL });
+    last.filled.set(view, filled);
+    const cut = <T>(grid: T[][] = []) => grid.slice(from, from + PAGE.rows).map((row) => row.slice(0, PAGE.columns));
+    const grids = { values: cut(filled.values), observed: cut(filled.observed), lower: cut(filled.lower), upper: cut(filled.upper) };
+    const size = { rows: filled.rows.length, columns: filled.columns.length, step: PAGE.rows };
+    return { ...grids, size, rows: filled.rows.slice(from, from + PAGE.rows), columns: filled.columns.slice(0, PAGE.columns) };
+  },
+  async download({ view, bounds }: { view?: string; bounds?: boolean }) {
+    if (view === undefined) return [{ name: "model.pcmf", blob: new Blob([last.model.save()]) }];
+    const files = writeFilled(last.read, last.model, { interval: bounds ? INTERVAL : undefined }).filter((file) => file.view === view);
+    return files.slice(bounds ? 1 : 0).map(({ name, text }) => ({ name, blob: new Blob([text], { type: "text/csv" }) }));
+  },
+  async compare(chosen: ChosenFile[]): Promise<Comparison[]> {
+    return compare((await read(chosen)).views, { onProgress: (done, total) => update({ done, total }) });
+  },
+  experiment(options: ExperimentOptions) {
+    return runExperiment({ ...options, onProgress: (done, total) => update({ done, total }) });
+  },
+};
+
+export type Jobs = typeof jobs;
+
+addEventListener("message", async ({ data: { name, input, id } }) => {
+  try {
+    postMessage({ id, result: await jobs[name as keyof Jobs](input) });
+  } catch (error) {
+    postMessage({ id, error: (error as Error).message });
+  }
+});
