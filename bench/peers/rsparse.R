@@ -12,7 +12,7 @@ train <- part("train"); test <- part("test")
 explicit <- arguments[2] == "explicit"
 centre <- mean(train$x)
 dots <- function(users, items, cells) {
-  blocks <- split(seq_along(cells$i), seq_along(cells$i) %/% 20000)
+  blocks <- split(seq_along(cells$i), (seq_along(cells$i) - 1) %/% 20000)
   unlist(lapply(blocks, function(n) colSums(users[, cells$i[n]] * items[, cells$j[n]])), use.names = FALSE)
 }
 for (lambda in numbers(arguments[5])) for (sweeps in numbers(arguments[6])) {

@@ -94,3 +94,9 @@ export function background(workspace: Workspace, means: Dense, variances: Dense 
     return gram;
   });
 }
+
+/** target = source, for matrices of one shape. */
+export function copyDense(workspace: Workspace, source: Dense, target: Dense): Dense {
+  floatsOf(workspace, target).set(floatsOf(workspace, source));
+  return target;
+}

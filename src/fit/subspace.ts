@@ -1,5 +1,5 @@
 import { range } from "../arrays.js";
-import { allocateDense, crossProduct, type Dense, floatsOf, multiply } from "../engine/dense.js";
+import { allocateDense, copyDense, crossProduct, type Dense, floatsOf, multiply } from "../engine/dense.js";
 import type { Workspace } from "../engine/workspace.js";
 import type { Random } from "../random.js";
 import { asColumns, symmetricEigen } from "./eigen.js";
@@ -19,10 +19,7 @@ export function randomDense(workspace: Workspace, rows: number, columns: number,
 
 /** matrix = matrix · right, for a square `right`. */
 export function multiplyInPlace(workspace: Workspace, matrix: Dense, right: readonly ArrayLike<number>[]): void {
-  workspace.scoped(() => {
-    const product = multiply(workspace, matrix, right, matrix.columns);
-    floatsOf(workspace, matrix).set(floatsOf(workspace, product));
-  });
+  workspace.scoped(() => copyDense(workspace, multiply(workspace, matrix, right, matrix.columns), matrix));
 }
 
 /**

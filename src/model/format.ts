@@ -68,7 +68,7 @@ export function decode(input: Uint8Array | ArrayBuffer, borrow: boolean): Fitted
   if (!isBuffer && !ArrayBuffer.isView(input)) throw badOption("A saved model", "a Uint8Array or an ArrayBuffer", input);
   const given = ArrayBuffer.isView(input) ? new Uint8Array(input.buffer, input.byteOffset, input.byteLength) : new Uint8Array(input);
   const headerBytes = checkEnvelope(given).getUint32(20, true);
-  const bytes = borrow && given.byteOffset % 8 === 0 ? given : given.slice();
+  const bytes = borrow && given.byteOffset % 8 === 0 ? given : new Uint8Array(given);
   const base = aligned(PREAMBLE + headerBytes);
   try {
     const json = new TextDecoder("utf-8", { fatal: true }).decode(bytes.subarray(PREAMBLE, PREAMBLE + headerBytes));

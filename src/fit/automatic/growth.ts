@@ -2,7 +2,7 @@
 // sought in each view alone, so that a wide view cannot hide a narrow one's, and in all the views of
 // a set together, where a weak shared factor stands out.
 import { mean, range, sum } from "../../arrays.js";
-import { allocateDense, floatsOf, scaleRows, setColumn } from "../../engine/dense.js";
+import { allocateDense, copyDense, floatsOf, scaleRows, setColumn } from "../../engine/dense.js";
 import type { Random } from "../../random.js";
 import { projectResiduals } from "../half-step.js";
 import type { Problem, Side } from "../problem.js";
@@ -56,7 +56,7 @@ async function search(problem: Problem, posterior: Posterior, sides: Side[], wan
   const [operand, part] = [0, 1].map(() => allocateDense(workspace, rows, count));
   let values: number[] = [];
   for (let iteration = 0; iteration < POWER_ITERATIONS; iteration++) {
-    floatsOf(workspace, operand).set(floatsOf(workspace, scaleRows(workspace, basis, discounts)));
+    scaleRows(workspace, copyDense(workspace, basis, operand), discounts);
     floatsOf(workspace, basis).fill(0);
     for (const [index, side] of sides.entries()) {
       const inner = workspace.mark();

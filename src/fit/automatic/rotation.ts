@@ -7,7 +7,7 @@
 // where S is the set's transformed second moment about its prior mean. That is a joint
 // diagonalisation, done here by a Newton step on one pair of factors at a time.
 import { range } from "../../arrays.js";
-import { allocateDense, crossProduct, floatsOf, type Small, weightedSum } from "../../engine/dense.js";
+import { allocateDense, copyDense, crossProduct, type Small, weightedSum } from "../../engine/dense.js";
 import type { Workspace } from "../../engine/workspace.js";
 import type { Problem } from "../problem.js";
 import { identity, triangleSize } from "../state.js";
@@ -25,8 +25,7 @@ interface Scatter {
 
 function secondMoment(workspace: Workspace, { means, priorMeans, variances, covariances }: PosteriorSet, rank: number): Small {
   return workspace.scoped(() => {
-    const gaps = allocateDense(workspace, means.rows, means.columns);
-    floatsOf(workspace, gaps).set(floatsOf(workspace, means));
+    const gaps = copyDense(workspace, means, allocateDense(workspace, means.rows, means.columns));
     if (priorMeans) addScaled(workspace, gaps, -1, priorMeans);
     const moment = crossProduct(workspace, { ...gaps, columns: rank }, gaps).map((row) => row.slice(0, rank));
     const spread = weightedSum(workspace, covariances ?? variances, workspace.putFloats(new Float32Array(means.rows).fill(1)));

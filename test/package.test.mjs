@@ -1,0 +1,141 @@
+// The packed tarball, installed outside the checkout, in every runtime that it claims.
+import { execFileSync } from "node:child_process";
+import { existsSync, readFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { gzipSync } from "node:zlib";
+import { buildSync } from "esbuild";
+import { load } from "pcmf";
+import { build } from "vite";
+import { beforeAll, describe, expect, test } from "vitest";
+import { answersOf } from "./support/answers.mjs";
+import { chromium, launchBrowser, requireRuntime, runtimesInstalled, serve } from "./support/browser.mjs";
+import { scratchFolder } from "./support/command.mjs";
+import { bundleWorker } from "./support/workerd.mjs";
+
+const { folder, run, write } = scratchFolder();
+const required = Boolean(process.env.PCMF_ALL_RUNTIMES);
+const binary = (name) => resolve("test/runtimes/node_modules/.bin", name);
+const fixture = readFileSync("test/fixtures/format-1/automatic.pcmf");
+
+/** Fits a job large enough for threads, and questions a model that was saved elsewhere. */
+const JOB = `
+${readFileSync("test/support/answers.mjs", "utf8").replace("export ", "")}
+async function job({ fit, load, table }) {
+  const rows = Array.from({ length: 600 }, (_, i) => Array.from({ length: 400 }, (_, j) => ((i + j) % 9 ? ((i % 7) * (j % 5)) : null)));
+  const model = await fit({ a: table(rows) }, { ranks: { shared: 24 }, lambda: 1, offsets: false, maxSweeps: 20, threads: 2 });
+  const saved = Uint8Array.from(atob("${fixture.toString("base64")}"), (character) => character.charCodeAt(0));
+  return JSON.stringify({ filled: Math.round(model.predict("a", 6, 3)), answers: answersOf(load(saved)) });
+}`;
+const IMPORT = 'import * as pcmf from "pcmf";';
+const expectAnswers = (text) => expect(JSON.parse(text)).toEqual({ filled: 18, answers: answersOf(load(fixture)) });
+
+function succeed(program, ...parameters) {
+  const { status, stdout, stderr } = run(program, ...parameters);
+  expect(status, `${stdout}${stderr}`).toBe(0);
+  return stdout;
+}
+
+function bundled(contents, options) {
+  return buildSync({ stdin: { contents, resolveDir: folder }, bundle: true, write: false, format: "esm", minify: true, logLevel: "error", ...options }).outputFiles[0].text;
+}
+
+describe.skipIf(!runtimesInstalled && !required)("the packed package (npm ci --prefix test/runtimes)", () => {
+  beforeAll(() => {
+    // A copy is packed, because packing may rebuild dist/ under the other tests.
+    const manifest = JSON.parse(readFileSync("package.json"));
+    write("source/package.json", JSON.stringify({ ...manifest, scripts: {} }));
+    succeed("cp", "-r", resolve("dist"), resolve("README.md"), resolve("LICENSE"), "source");
+    succeed("npm", "pack", "./source");
+    write("package.json", '{ "type": "module" }');
+    succeed("npm", "install", "--prefer-offline", `./pcmf-${manifest.version}.tgz`);
+    write("job.mjs", `${IMPORT}${JOB}\nconsole.log(await job(pcmf));`);
+    write("job.cjs", `${JOB}\njob(require("pcmf")).then(console.log);`);
+  });
+
+  test.each([
+    ["this Node, by import", process.execPath, "job.mjs"],
+    ["this Node, by require", process.execPath, "job.cjs"],
+    ["a current Node, by import", binary("node"), "job.mjs"],
+    ["a current Node, by require", binary("node"), "job.cjs"],
+    ["Deno", binary("deno"), "run", "--allow-read", "job.mjs"],
+    ["Bun", binary("bun"), "job.mjs"],
+  ])("runs in %s", (_, ...line) => expectAnswers(succeed(...line)));
+
+  test("runs in workerd", async () => {
+    write("edge.mjs", `${IMPORT}${JOB}\nexport default { fetch: async () => new Response(await job(pcmf)) };`);
+    const worker = (await bundleWorker(join(folder, "edge.mjs"), join(folder, "edge")))();
+    const text = await (await worker.dispatchFetch("http://localhost/")).text();
+    await worker.dispose();
+    expectAnswers(text);
+  });
+
+  test("runs in Vercel's edge-runtime", async () => {
+    const source = `${IMPORT}${JOB}\naddEventListener("fetch", (event) => event.respondWith(job(pcmf).then((text) => new Response(text))));`;
+    const runtime = new (requireRuntime("edge-runtime").EdgeRuntime)({ initialCode: bundled(source, { format: "iife", conditions: ["edge-light"] }) });
+    expectAnswers(await (await runtime.dispatchFetch("http://localhost/")).text());
+  });
+
+  test.skipIf(!chromium && !required).each([
+    ["a plain module script", false],
+    ["a plain module script", true],
+    ["a Vite build", false],
+    ["a Vite build", true],
+  ])("runs in Chromium from %s, on the page and in a worker (isolated: %s)", async (how, isolated) => {
+    const vite = how.includes("Vite");
+    const head = `${vite ? IMPORT : IMPORT.replace('"pcmf"', '"./node_modules/pcmf/dist/web/index.js"')}${JOB}`;
+    write("inner.js", `${head}\njob(pcmf).then(postMessage);`);
+    write("page.js", `${head}\nwindow.results = job(pcmf).then((text) => new Promise((resolve) => { new Worker(new URL("./inner.js", import.meta.url), { type: "module" }).onmessage = ({ data }) => resolve([text, data]); }));`);
+    write("index.html", '<!doctype html><script type="module" src="./page.js"></script>');
+    if (vite) await build({ root: folder, configFile: false, logLevel: "silent" });
+    const [server, browser] = [await serve(vite ? join(folder, "dist") : folder, { isolated }), await launchBrowser()];
+    const page = await browser.newPage();
+    let workers = 0;
+    page.on("worker", () => workers++);
+    await page.goto(server.url);
+    const results = await page.evaluate(() => window.results);
+    await browser.close();
+    server.close();
+    results.forEach(expectAnswers);
+    expect(workers > 1).toBe(isolated);
+  });
+
+  test("has types that resolve", () => {
+    succeed(binary("publint"), "run", "--strict", "source", "--pack", "npm");
+    succeed(binary("attw"), `pcmf-${JSON.parse(readFileSync("package.json")).version}.tgz`, "--profile", "node16", "--exclude-entrypoints", "plots");
+    write("typed.ts", 'import { fit, table } from "pcmf";\nimport "pcmf/files";\nimport "pcmf/theory";\nimport "pcmf/experiment";\nimport "pcmf/plots";\nexport const value: number = (await fit({ a: table([[1]]) })).predict("a", 0, 0);');
+    succeed(resolve("node_modules/.bin/tsc"), "--noEmit", "--strict", "--module", "nodenext", "--target", "es2022", "typed.ts");
+  });
+
+  test.each([["pcmf", 60_000], ["pcmf/serve", 25_000]])("%s bundles to at most %i bytes gzipped, without the command line", (name, most) => {
+    const code = bundled(`export * from "${name}";`);
+    expect(gzipSync(code).length).toBeLessThanOrEqual(most);
+    expect(code).not.toMatch(/node:|commander|Papa/);
+  });
+
+  test("says so when the runtime refuses the kernels, as one without SIMD does", () => {
+    write("old.mjs", `${IMPORT}\nWebAssembly.Module = function () { throw new WebAssembly.CompileError("invalid opcode 0xfd"); };\nawait pcmf.fit({ a: pcmf.table([[1]]) }).catch((error) => console.log(error.code, error.message));`);
+    expect(succeed(process.execPath, "old.mjs")).toMatch(/^unsupported-runtime pcmf needs WebAssembly with SIMD/);
+  });
+
+  test("the edge example answers users and visitors, and refuses bad requests", async () => {
+    const worker = (await bundleWorker("examples/edge/worker.mjs", join(folder, "example"), fixture))();
+    const ask = async (query, body) => {
+      const response = await worker.dispatchFetch(`http://localhost/recommend${query}`, body && { method: "POST", body });
+      return [response.status, await response.json()];
+    };
+    const model = load(fixture);
+    expect(await ask("?user=u1&count=3")).toEqual([200, { items: model.recommend("ratings", "u1", { count: 3 }) }]);
+    expect(await ask("", '{"clicks":[1,4]}')).toEqual([200, { items: model.recommend("ratings", model.foldIn("user", { ratings: { 1: 5, 4: 5 } })), ignored: [] }]);
+    for (const [status, query, body] of [[404, "?user=x"], [400, "?user=u1&count=x"], [400, "", "{"], [400, "", "null"], [400, "", '{"clicks":[{}]}'], [400, "", '{"cells":{"1":"x"}}'], [413, "", " ".repeat(70_000)]]) {
+      expect(await ask(query, body)).toEqual([status, { error: expect.any(String) }]);
+    }
+    await worker.dispose();
+  });
+
+  test.skipIf(!existsSync(".git"))("installs from a git URL, with npx pcmf", () => {
+    write("from-git/package.json", "{}");
+    const npm = (program, ...parameters) => execFileSync(program, parameters, { cwd: join(folder, "from-git"), encoding: "utf8", stdio: "pipe" });
+    npm("npm", "install", "--prefer-offline", `git+file://${resolve(".")}`);
+    expect(npm("npx", "--no", "pcmf", "bound", "--rows=4", "--columns=10000", "--observed=60", "--private=1", "--field=3")).toMatch(/published {2}0\.111/);
+  });
+});

@@ -1,0 +1,57 @@
+import { cells, fit } from "pcmf";
+import { expect, test } from "vitest";
+import { generate } from "../bench/generate.mjs";
+import { failure, plant } from "./support/planted.mjs";
+
+const large = { ratings: cells(generate([3000, 1500, 320_000]).train) };
+const FIXED = { ranks: { private: 24 }, lambda: 10, maxSweeps: 15, tolerance: 0 };
+
+/** Runs `work`, and gives it the workers that are started meanwhile. */
+async function watchingWorkers(work) {
+  const workers = [];
+  const note = (worker) => workers.push(worker);
+  process.on("worker", note);
+  try {
+    await work(workers);
+  } finally {
+    process.off("worker", note);
+  }
+  return workers;
+}
+
+test.each([FIXED, { ...FIXED, solver: "cholesky" }, {}])("any number of threads gives the same bytes, with %j", async (options) => {
+  const single = (await fit(large, { ...options, threads: 1 })).save();
+  const workers = await watchingWorkers(async () => expect(Buffer.compare((await fit(large, { ...options, threads: 3 })).save(), single)).toBe(0));
+  expect(workers.map(({ threadId }) => threadId)).toEqual([-1, -1]);
+});
+
+test("a small job starts no workers", async () => {
+  expect(await watchingWorkers(() => fit(plant().views, { threads: 4 }))).toEqual([]);
+});
+
+test("a worker that dies rejects the fit", async () => {
+  const workers = await watchingWorkers(async (started) => {
+    const onProgress = ({ sweep }) => sweep === 60 && started[0].terminate();
+    expect(await failure(() => fit(large, { ...FIXED, maxSweeps: 500, threads: 3, onProgress }))).toMatch(/^worker-failed/);
+  });
+  expect(workers.map(({ threadId }) => threadId)).toEqual([-1, -1]);
+});
+
+test.each([1, 2])("a timer can cancel a fit on %i threads, and nothing is left running", async (threads) => {
+  const workers = await watchingWorkers(() => expect(fit(large, { ...FIXED, maxSweeps: 1e6, threads, signal: AbortSignal.timeout(300) })).rejects.toMatchObject({ name: "TimeoutError" }));
+  expect(workers.filter(({ threadId }) => threadId !== -1)).toEqual([]);
+  await expect(fit(large, { signal: AbortSignal.abort("early") })).rejects.toBe("early");
+});
+
+test("every sweep is reported", async () => {
+  const events = [];
+  const { report } = await fit(plant().views, { onProgress: (event) => events.push(event) });
+  expect(events.map(({ sweep }) => sweep)).toEqual(Array.from({ length: report.sweeps }, (_, n) => n + 1));
+  expect([report.converged, events.at(-1).factors, events.at(-1).error < events[0].error / 2]).toEqual([true, 3, true]);
+});
+
+test("two fits at once do not disturb each other", async () => {
+  const jobs = [() => fit(large, FIXED), () => fit(plant().views)];
+  const together = await Promise.all(jobs.map((job) => job()));
+  for (const [index, job] of jobs.entries()) expect(Buffer.compare(together[index].save(), (await job()).save())).toBe(0);
+});
