@@ -109,8 +109,8 @@ test("random shapes and scales give a finite answer or a clear error", async () 
     };
     const views = Object.fromEntries(["a", "b", "c"].slice(random.below(3)).map((name) => [name, view()]));
     const options = random.pick([{}, {}, { ranks: { shared: random.below(4), private: random.below(9) }, lambda: random.pick([0, 1e-6, 1, 1e9]), offsets: random.uniform() < 0.7 }]);
-    const model = await fit(views, { ...options, maxSweeps: random.pick([1, 5, 60]) }).catch((error) => expect(`${trial} ${error.code}: ${error.message}`).toMatch(/nothing to fit|overflowed/));
-    if (!model?.views) continue;
+    const model = await fit(views, { ...options, maxSweeps: random.pick([1, 5, 60]) }).catch((error) => void expect(`${trial} ${error.code}: ${error.message}`).toMatch(/nothing to fit|overflowed/));
+    if (!model) continue;
     fitted++;
     const again = load(model.save());
     for (const { name, kind } of again.views) {

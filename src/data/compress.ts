@@ -111,6 +111,7 @@ function sortRows(loose: LooseCells, { starts, columns }: Cells, arrays: Values[
   const columnCount = loose.columns.ids.length;
   const marks = new Int32Array((columnCount + 31) >> 5);
   const byColumn = arrays.map(() => new Float64Array(columnCount));
+  const [values, heldValues] = [arrays[0], byColumn[0]];
   let written = 0;
   for (let row = 0, from = 0; row + 1 < starts.length; row++) {
     const to = starts[row + 1];
@@ -128,7 +129,8 @@ function sortRows(loose: LooseCells, { starts, columns }: Cells, arrays: Values[
       }
       marks[column >> 5] |= 1 << column;
       columns[end++] = column;
-      for (let n = 0; n < arrays.length; n++) byColumn[n][column] = arrays[n][cell];
+      heldValues[column] = values[cell];
+      for (let n = 1; n < arrays.length; n++) byColumn[n][column] = arrays[n][cell];
     }
     for (const [column, lists] of repeats ?? []) {
       // Only values are summed: the weights and times of repeats are averaged.

@@ -1,5 +1,5 @@
 import { clamp } from "../arrays.js";
-import type { Cells, Matrix, ViewKind } from "./matrix.js";
+import { type Cells, countPerColumn, type Matrix, startsOf, type Values, type ViewKind } from "./matrix.js";
 
 /**
  * How a view's values relate to the numbers that are fitted: value = centre + scale · number, kept
@@ -26,43 +26,46 @@ export interface Summary {
 /** Values pile up at a real bound. An extreme that is met this often is taken for one. */
 const PILE = 3;
 
+function summariseValues(values: Values): Summary {
+  const count = values.length;
+  let total = 0;
+  let low = Infinity;
+  let high = -Infinity;
+  for (let cell = 0; cell < count; cell++) {
+    total += values[cell];
+    if (values[cell] < low) low = values[cell];
+    if (values[cell] > high) high = values[cell];
+  }
+  const mean = count ? clamp(total / count, low, high) : 0;
+  let squares = 0;
+  let atLow = 0;
+  let atHigh = 0;
+  for (let cell = 0; cell < count; cell++) {
+    squares += (values[cell] - mean) * (values[cell] - mean);
+    atLow += values[cell] === low ? 1 : 0;
+    atHigh += values[cell] === high ? 1 : 0;
+  }
+  const deviation = Math.sqrt(squares / Math.max(count, 1));
+  // Whole or half points on a short scale, with enough of them to have met its ends.
+  const rated = low >= 0 && high <= 10 && (high <= 1 || count >= 2 * (high - low + 1)) && values.every((value) => Number.isInteger(2 * value));
+  const bounded = (pile: number) => count > 0 && (rated || low === high || pile >= Math.max(PILE, count / 1000));
+  return {
+    count,
+    mean,
+    deviation,
+    rootMeanSquare: Math.hypot(mean, deviation),
+    low: bounded(atLow) ? low : low >= 0 && count >= 10 ? 0 : -Infinity,
+    high: bounded(atHigh) ? high : Infinity,
+  };
+}
+
 /** Summarises each column of a table, or all cells of another view together. */
 export function summarise({ kind, columns, values, columnIds }: Pick<Matrix, "kind" | "columns" | "values" | "columnIds">): Summary[] {
-  const groups = kind === "table" ? columnIds.length : 1;
-  const mask = kind === "table" ? -1 : 0;
-  const [counts, sums, squares, atLow, atHigh, offGrid] = Array.from({ length: 6 }, () => new Float64Array(groups));
-  const [lows, highs] = [Infinity, -Infinity].map((start) => new Float64Array(groups).fill(start));
-  for (let cell = 0; cell < values.length; cell++) {
-    const group = columns[cell] & mask;
-    const value = values[cell];
-    counts[group]++;
-    sums[group] += value;
-    if (value < lows[group]) lows[group] = value;
-    if (value > highs[group]) highs[group] = value;
-  }
-  const means = sums.map((total, group) => (counts[group] ? clamp(total / counts[group], lows[group], highs[group]) : 0));
-  for (let cell = 0; cell < values.length; cell++) {
-    const group = columns[cell] & mask;
-    const value = values[cell];
-    squares[group] += (value - means[group]) ** 2;
-    atLow[group] += Number(value === lows[group]);
-    atHigh[group] += Number(value === highs[group]);
-    offGrid[group] += Number(Math.floor(2 * value) !== 2 * value);
-  }
-  return Array.from(counts, (count, group) => {
-    const [low, high, mean] = [lows[group], highs[group], means[group]];
-    const deviation = Math.sqrt(squares[group] / Math.max(count, 1));
-    const rated = offGrid[group] === 0 && low >= 0 && high <= 10 && (high <= 1 || count >= 2 * (high - low + 1));
-    const bounded = (pile: number) => count > 0 && (rated || low === high || pile >= Math.max(PILE, count / 1000));
-    return {
-      count,
-      mean,
-      deviation,
-      rootMeanSquare: Math.hypot(mean, deviation),
-      low: bounded(atLow[group]) ? low : low >= 0 && count >= 10 ? 0 : -Infinity,
-      high: bounded(atHigh[group]) ? high : Infinity,
-    };
-  });
+  if (kind !== "table") return [summariseValues(values)];
+  const starts = startsOf(countPerColumn(columns, columnIds.length));
+  const [next, byColumn] = [starts.slice(), new Float64Array(values.length)];
+  for (let cell = 0; cell < values.length; cell++) byColumn[next[columns[cell]]++] = values[cell];
+  return columnIds.map((_, column) => summariseValues(byColumn.subarray(starts[column], starts[column + 1])));
 }
 
 /** Centres and bounds from the data, with the scale that `scaleOf` chooses. */
@@ -83,19 +86,20 @@ export function uniformUnits(groups: number, centre: number, scale: number): Uni
 
 /** Units in which present cells weigh 1 + `confidence` on average, whatever the unit of the counts. */
 export function implicitUnits({ values }: Cells, confidence: number): Units {
+  if (values.every((value) => value === values[0])) return uniformUnits(1, values[0] ?? 1, confidence / Math.LN2);
   let logSum = 0;
   for (let cell = 0; cell < values.length; cell++) logSum += Math.log(values[cell]);
-  const typical = values.length ? Math.exp(logSum / values.length) : 1;
+  const typical = Math.exp(logSum / values.length);
   let strength = 0;
   for (let cell = 0; cell < values.length; cell++) strength += Math.log1p(values[cell] / typical);
-  return uniformUnits(1, typical, strength ? (confidence * values.length) / strength : 0);
+  return uniformUnits(1, typical, (confidence * values.length) / strength);
 }
 
 /** Writes the numbers that are fitted. A constant column has scale 0 and becomes zeros. */
 export function standardise(kind: ViewKind, units: Units, { columns, values }: Pick<Cells, "columns" | "values">, out: Float32Array): void {
   const { centres, scales } = units;
   if (kind === "implicit") {
-    for (let cell = 0; cell < values.length; cell++) out[cell] = scales[0] * Math.log1p(values[cell] / centres[0]);
+    for (let cell = 0; cell < values.length; cell++) out[cell] = cell > 0 && values[cell] === values[cell - 1] ? out[cell - 1] : scales[0] * Math.log1p(values[cell] / centres[0]);
     return;
   }
   const mask = kind === "table" ? -1 : 0;

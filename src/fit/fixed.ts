@@ -7,7 +7,7 @@ import { columnErrors, type Gradient, halfStep } from "./half-step.js";
 import { splitByPrincipalAngles } from "./principal-angles.js";
 import { colourSets, type Problem } from "./problem.js";
 import type { Tracker } from "./progress.js";
-import type { State } from "./state.js";
+import type { SetState, State } from "./state.js";
 import { randomise } from "./subspace.js";
 
 /** Ridges are in the units that are fitted. */
@@ -47,16 +47,29 @@ function setRidge({ spreads }: Problem, state: State, ridge: number): void {
   });
 }
 
-function penalty({ workspace }: Problem, { sets }: State): number {
-  return sum(
-    sets.map(({ means, ridge }) =>
-      workspace.scoped(() => {
-        const squares = workspace.allocate(2 * means.stride);
-        workspace.kernels.sumSquares(means.address, means.stride, means.rows, squares);
-        return sum(workspace.doubles(squares, means.columns).map((square, k) => square * ridge[k]));
-      }),
-    ),
-  );
+function columnSquares({ workspace }: Problem, { means }: SetState): Float64Array {
+  return workspace.scoped(() => {
+    const squares = workspace.allocate(2 * means.stride);
+    workspace.kernels.sumSquares(means.address, means.stride, means.rows, squares);
+    return workspace.doubles(squares, means.columns).slice();
+  });
+}
+
+function penalty(problem: Problem, { sets }: State): number {
+  return sum(sets.map((set) => sum(columnSquares(problem, set).map((square, k) => square * set.ridge[k]))));
+}
+
+/** Gives random values of this size, relative to a view's spread, to the factors that are smaller. */
+function seedFactors(problem: Problem, state: State, size: number, random: Random): State {
+  const squares = state.sets.map((set) => columnSquares(problem, set));
+  state.views.forEach(({ ends }, view) => {
+    const deviation = size * Math.sqrt(problem.spreads[view] || 1);
+    for (const { set, coordinates } of ends) {
+      const { means } = state.sets[set];
+      randomise(problem.workspace, means, coordinates.filter((k) => squares[set][k] < means.rows * deviation ** 2), deviation, random);
+    }
+  });
+  return state;
 }
 
 class FixedFit {
@@ -89,13 +102,15 @@ class FixedFit {
   }
 
   randomState(ranks: Ranks, random: Random): State {
-    const { problem, plan } = this;
-    const state = fixedState(problem, ranks, plan.offsets);
-    state.views.forEach(({ ends }, view) => {
-      const deviation = 0.1 * Math.sqrt(problem.spreads[view] || 1);
-      for (const { set, coordinates } of ends) randomise(problem.workspace, state.sets[set].means, coordinates, deviation, random);
-    });
-    return state;
+    return seedFactors(this.problem, fixedState(this.problem, ranks, this.plan.offsets), 0.1, random);
+  }
+
+  /** A high ridge can shrink a weak factor to zero, from which no sweep would bring it back, so it is kept just alive. */
+  async fall(state: State, ridges: number[], random: Random): Promise<void> {
+    for (const ridge of ridges) {
+      await this.sweep(state, ridge, "start");
+      seedFactors(this.problem, state, 1e-4, random);
+    }
   }
 
   /** Fits each view alone at its whole rank, and takes the directions closest to all as shared. */
@@ -104,7 +119,7 @@ class FixedFit {
     const { shared } = plan.ranks;
     const mark = problem.workspace.mark();
     const independent = this.randomState({ shared: 0, private: plan.ranks.private.map((rank) => rank + shared) }, random);
-    for (const ridge of ridges) await this.sweep(independent, ridge, "start");
+    await this.fall(independent, ridges, random);
     splitByPrincipalAngles(problem, independent, state, hub, shared, random);
     state.views.forEach(({ ends }, view) => {
       ends.forEach(({ set, offset }, side) => {
@@ -125,7 +140,7 @@ class FixedFit {
       await this.startFromIndependentFits(state, hub, range(startSweeps).map((sweep) => ridges[sweep] ?? plan.lambda), random);
       ridges = ridges.slice(Math.floor(ridges.length / 5));
     }
-    for (const ridge of ridges) await this.sweep(state, ridge, "start");
+    await this.fall(state, ridges, random);
   }
 }
 

@@ -9,11 +9,15 @@ import type { Problem, Side } from "../problem.js";
 import { triangleSize } from "../state.js";
 import { addScaled, orthonormalise, randomDense } from "../subspace.js";
 import { type Posterior, selectFactors } from "./posterior.js";
+import { isLarge } from "./size.js";
 
 const POWER_ITERATIONS = 3;
 
 /** Below 1, because a few iterations and a fit's own residuals both understate a candidate. */
 const LEAST_STRENGTH = 0.8;
+
+/** With many cells the factors worth having stand out, and trying the rest is what takes the time. */
+const LEAST_STRENGTH_WHEN_LARGE = 0.95;
 
 /** A weak factor started at its true size dies before it has found its direction. */
 const LEAST_SIGNAL = 3;
@@ -84,9 +88,9 @@ async function search(problem: Problem, posterior: Posterior, sides: Side[], wan
 }
 
 /** Takes the strongest candidates that are not mostly repeats of those already taken. */
-function choose(candidates: Candidate[], most: number): Candidate[] {
+function choose(candidates: Candidate[], most: number, least: number): Candidate[] {
   const chosen: Candidate[] = [];
-  for (const candidate of candidates.filter(({ strength }) => strength > LEAST_STRENGTH).sort((a, b) => b.strength - a.strength)) {
+  for (const candidate of candidates.filter(({ strength }) => strength > least).sort((a, b) => b.strength - a.strength)) {
     if (chosen.length === most) break;
     let repeated = 0;
     for (const other of chosen) {
@@ -135,7 +139,7 @@ export async function grow(problem: Problem, posterior: Posterior, most: number,
       candidates.push(...(await search(problem, posterior, group, Math.min(most, wanted), random)));
     }
   }
-  const chosen = choose(candidates, most);
+  const chosen = choose(candidates, most, isLarge(problem) && !implicit ? LEAST_STRENGTH_WHEN_LARGE : LEAST_STRENGTH);
   if (chosen.length === 0) return 0;
   const first = posterior.rank;
   selectFactors(problem, posterior, [...range(first), ...chosen.map(() => -1)]);

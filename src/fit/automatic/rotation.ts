@@ -15,7 +15,7 @@ import { addScaled } from "../subspace.js";
 import { type Posterior, type PosteriorSet, remap } from "./posterior.js";
 import { momentsOf } from "./priors.js";
 
-const PASSES = 3;
+const PASSES = 2;
 
 interface Scatter {
   moment: Small;

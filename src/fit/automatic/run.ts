@@ -10,7 +10,7 @@ import { patternFeatures } from "./pattern.js";
 import { addCovariances, emptyPosterior, type Posterior } from "./posterior.js";
 import { dropIfAllWeak, prune, switchOff } from "./pruning.js";
 import { rotate } from "./rotation.js";
-import { affordsCovariances, isSmall, leastRounds } from "./size.js";
+import { affordsCovariances, isLarge, isSmall, leastRounds } from "./size.js";
 import { type SweepStyle, sweep } from "./sweep.js";
 
 export interface AutomaticPlan {
@@ -79,12 +79,12 @@ export class AutomaticFit {
   /** Adds factors, lets them find their place, and drops those that do not. Returns how many were tried. */
   async #round(most: number, implicit: boolean, random: Random): Promise<number> {
     const added = await grow(this.#problem, this.posterior, most, implicit, random);
+    this.capped = this.posterior.rank === this.plan.maxFactors;
     for (let count = 0; added > 0 && count < ROUND_SWEEPS; count++) {
       await this.#sweep("start");
       if (count % 2 === 1) rotate(this.#problem, this.posterior);
     }
-    prune(this.#problem, this.posterior, EARLY_WORTH);
-    this.capped = this.posterior.rank === this.plan.maxFactors;
+    prune(this.#problem, this.posterior, isLarge(this.#problem) ? FINAL_WORTH : EARLY_WORTH);
     return added;
   }
 
@@ -102,7 +102,7 @@ export class AutomaticFit {
       const before = posterior.rank;
       const room = plan.maxFactors - before;
       const added = await this.#round(Math.min(Math.max(ROUND_FACTORS, Math.ceil(before / 2)), room), false, random);
-      growing = !this.capped && posterior.rank - before >= Math.max(1, added / 2);
+      growing = added < room && posterior.rank - before >= Math.max(1, added / 2);
     }
   }
 

@@ -6,6 +6,7 @@ import type { Tracker } from "../progress.js";
 import { updateNoise } from "./noise.js";
 import type { Posterior } from "./posterior.js";
 import { momentsOf, updatePrior } from "./priors.js";
+import { isLarge } from "./size.js";
 
 export interface SweepStyle {
   stage: "start" | "fit";
@@ -18,8 +19,8 @@ export interface SweepStyle {
  * Variational Bayes lets weak factors die while the noise is still overstated, and diagonal variances
  * overstate a table's noise more. So during the search, the noise is taken as this many times smaller.
  */
-function optimism({ stage, gradient }: SweepStyle, kind: ViewKind, rank: number): number {
-  return stage === "fit" || rank === 0 ? 1 : gradient && kind === "table" ? 1.25 : 1.1;
+function optimism({ stage, gradient }: SweepStyle, kind: ViewKind): number {
+  return stage === "fit" ? 1 : gradient && kind === "table" ? 1.25 : 1.1;
 }
 
 /** Solves every set and learns the noise and the priors. Returns the negative evidence bound per cell. */
@@ -32,7 +33,7 @@ export async function sweep(problem: Problem, posterior: Posterior, tracker: Tra
     const errors = await halfStep(problem, posterior, set, style.gradient, measured);
     measured.forEach(({ view }, index) => {
       const state = style.frozen ? structuredClone(views[view]) : views[view];
-      bound += updateNoise(problem, view, state, errors[index], optimism(style, dataset.views[view].kind, posterior.rank));
+      bound += updateNoise(problem, view, state, errors[index], posterior.rank === 0 || isLarge(problem) ? 1 : optimism(style, dataset.views[view].kind));
       error += sum(errors[index]) * problem.errorScales[view];
       total += dataset.views[view].columns.length;
     });
