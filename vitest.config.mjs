@@ -5,5 +5,11 @@ const platform = (name) => fileURLToPath(new URL(`src/engine/platform/${name}.ts
 // Tests import "pcmf", which is the build, as users do. Only the kernel tests reach into src/.
 export default {
   resolve: { alias: { "#platform": platform("node"), "#kernel-module": platform("module-embedded") } },
-  test: { include: ["test/*.test.mjs"], testTimeout: 300_000, hookTimeout: 300_000, maxWorkers: 2, server: { deps: { external: [/\/dist\//] } } },
+  test: {
+    include: ["test/*.test.mjs"],
+    testTimeout: 300_000,
+    hookTimeout: 300_000,
+    maxWorkers: 2,
+    server: { deps: { external: [/\/dist\//] } },
+  },
 };

@@ -31,7 +31,9 @@ export function readWeights(link: Link, cell: i32, count: i32, weights: usize): 
 /** What is left of each cell for the entity to explain: its value less the neighbour's offset. */
 export function readTargets(link: Link, cell: i32, count: i32, targets: usize): void {
   v128.store(at(targets, (count - 1) & ~3), f32x4.splat(0));
-  const values = at(link.values, cell), picks = at(link.neighbours, cell), stride = link.stride;
+  const values = at(link.values, cell),
+    picks = at(link.neighbours, cell),
+    stride = link.stride;
   if (link.background) {
     for (let q = 0; q < count; q++) store<f32>(at(targets, q), 1);
   } else if (link.neighbourOffset < 0) {
@@ -47,7 +49,8 @@ export function readTargets(link: Link, cell: i32, count: i32, targets: usize): 
 
 /** Copies the view's factors out of an entity's vector, zero-padded, and returns its offset. */
 export function packVector(link: Link, vector: usize, packed: usize): f32 {
-  const rank = link.rank, coordinates = link.coordinates;
+  const rank = link.rank,
+    coordinates = link.coordinates;
   clear(packed, vectorBytes(rank));
   for (let k = 0; k < rank; k++) store<f32>(at(packed, k), load<f32>(at(vector, load<i32>(at(coordinates, k)))));
   return link.size > rank ? load<f32>(at(vector, load<i32>(at(coordinates, rank)))) : 0;

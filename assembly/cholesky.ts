@@ -18,8 +18,10 @@ export function systemRow(step: Step, system: usize, a: i32): usize {
 
 /** Σ a[c]·b[c] for from ≤ c < to, in each lane. */
 function laneDot(a: usize, b: usize, from: i32, to: i32): v128 {
-  let s0 = f32x4.splat(0), s1 = s0;
-  let p = entry(a, from), q = entry(b, from);
+  let s0 = f32x4.splat(0),
+    s1 = s0;
+  let p = entry(a, from),
+    q = entry(b, from);
   let left = to - from;
   for (; left >= 4; left -= 4) {
     s0 = f32x4.add(s0, multiplyAdd(v128.load(p), v128.load(q), f32x4.mul(v128.load(p, 16), v128.load(q, 16))));
@@ -39,9 +41,11 @@ function laneDot(a: usize, b: usize, from: i32, to: i32): v128 {
 export function factorize(step: Step, system: usize): void {
   const firstColumns = step.firstColumns;
   for (let a = 0; a < step.size; a++) {
-    const row = systemRow(step, system, a), first = load<i32>(at(firstColumns, a));
+    const row = systemRow(step, system, a),
+      first = load<i32>(at(firstColumns, a));
     for (let b = first; b < a; b++) {
-      const above = systemRow(step, system, b), from = max(first, load<i32>(at(firstColumns, b)));
+      const above = systemRow(step, system, b),
+        from = max(first, load<i32>(at(firstColumns, b)));
       const rest = f32x4.sub(v128.load(entry(row, b)), inline.always(laneDot(row, above, from, b)));
       v128.store(entry(row, b), f32x4.mul(rest, v128.load(entry(above, b))));
     }
@@ -79,7 +83,8 @@ export function substitute(step: Step, system: usize, sides: usize): void {
 export function invert(step: Step, system: usize, columns: usize, diagonalOnly: bool): void {
   const size = step.size;
   for (let a = 0; a < size; a++) {
-    const row = systemRow(step, system, a), inverse = v128.load(entry(row, a));
+    const row = systemRow(step, system, a),
+      inverse = v128.load(entry(row, a));
     for (let c = 0; c < a; c++) {
       const column = entry(columns, c * size);
       v128.store(entry(column, a), f32x4.mul(f32x4.neg(inverse), inline.always(laneDot(row, column, c, a))));

@@ -15,7 +15,17 @@ export function multiply(a: usize, aStride: usize, rows: i32, inner: i32, b: usi
  * out += aᵀ · diag(weights) · b, in float64, with `columns` rows of `stride` / 4 values.
  * Batches are summed in float32. Scratch holds a batch and a row of b.
  */
-export function crossProduct(a: usize, aStride: usize, columns: i32, b: usize, stride: usize, weights: usize, rows: i32, out: usize, scratch: usize): void {
+export function crossProduct(
+  a: usize,
+  aStride: usize,
+  columns: i32,
+  b: usize,
+  stride: usize,
+  weights: usize,
+  rows: i32,
+  out: usize,
+  scratch: usize,
+): void {
   const sum = scratch + BATCH_BYTES;
   for (let first = 0; first < rows; first += BATCH) {
     const count = min(BATCH, rows - first);
@@ -35,10 +45,22 @@ export function crossProduct(a: usize, aStride: usize, columns: i32, b: usize, s
 }
 
 /** out[i][to[k]] = source[i][from[k]] for k below `count` */
-export function copyColumns(source: usize, sourceStride: usize, from: usize, out: usize, outStride: usize, to: usize, count: i32, rows: i32): void {
+export function copyColumns(
+  source: usize,
+  sourceStride: usize,
+  from: usize,
+  out: usize,
+  outStride: usize,
+  to: usize,
+  count: i32,
+  rows: i32,
+): void {
   for (let i: usize = 0; i < (rows as usize); i++) {
     for (let k = 0; k < count; k++) {
-      store<f32>(at(out + i * outStride, load<i32>(at(to, k))), load<f32>(at(source + i * sourceStride, load<i32>(at(from, k)))));
+      store<f32>(
+        at(out + i * outStride, load<i32>(at(to, k))),
+        load<f32>(at(source + i * sourceStride, load<i32>(at(from, k)))),
+      );
     }
   }
 }
@@ -46,7 +68,8 @@ export function copyColumns(source: usize, sourceStride: usize, from: usize, out
 /** matrix[i] ·= scales[i] */
 export function scaleRows(matrix: usize, stride: usize, rows: i32, scales: usize): void {
   for (let i = 0; i < rows; i++) {
-    const row = matrix + (i as usize) * stride, scale = v128.load32_splat(at(scales, i));
+    const row = matrix + (i as usize) * stride,
+      scale = v128.load32_splat(at(scales, i));
     for (let t: usize = 0; t < stride; t += 16) v128.store(row + t, f32x4.mul(scale, v128.load(row + t)));
   }
 }
@@ -55,8 +78,17 @@ export function scaleRows(matrix: usize, stride: usize, rows: i32, scales: usize
  * out = Tᵀ C T for one packed covariance C, where T is size × newSize in rows of `stride` bytes.
  * Scratch holds size + 1 such rows, and `size` floats.
  */
-export function transformCovariance(covariance: usize, size: i32, transform: usize, stride: usize, newSize: i32, out: usize, scratch: usize): void {
-  const result = scratch + (size as usize) * stride, line = result + stride;
+export function transformCovariance(
+  covariance: usize,
+  size: i32,
+  transform: usize,
+  stride: usize,
+  newSize: i32,
+  out: usize,
+  scratch: usize,
+): void {
+  const result = scratch + (size as usize) * stride,
+    line = result + stride;
   clear(scratch, result - scratch);
   for (let a = 0; a < size; a++) {
     for (let b = 0; b < size; b++) store<f32>(at(line, b), load<f32>(at(covariance, triangle(a, b))));
@@ -71,7 +103,17 @@ export function transformCovariance(covariance: usize, size: i32, transform: usi
 }
 
 /** out[j] = vᵀ · form · v + linear · v + spread · variances[j], for each row v of `means`. Scratch holds a row. */
-export function quadraticForms(means: usize, variances: usize, stride: usize, rows: i32, form: usize, linear: usize, spread: usize, out: usize, scratch: usize): void {
+export function quadraticForms(
+  means: usize,
+  variances: usize,
+  stride: usize,
+  rows: i32,
+  form: usize,
+  linear: usize,
+  spread: usize,
+  out: usize,
+  scratch: usize,
+): void {
   for (let j = 0; j < rows; j++) {
     const place = (j as usize) * stride;
     for (let t: usize = 0; t < stride; t += 16) v128.store(scratch + t, v128.load(linear + t));

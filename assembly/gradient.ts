@@ -4,11 +4,31 @@
 import { firstCell, ownWeight, packVector, readFitted, readTargets, readWeights, turnIntoPulls } from "./batch";
 import { Link, linkOf, Step } from "./records";
 import { sumPicked, sumPickedSquares, sumRows } from "./rows";
-import { addTo, at, BATCH, BATCH_BYTES, clear, dot, flushTiny, multiplyEach, RIDGE_OFF, scaleAndAdd, total, vectorBytes } from "./simd";
+import {
+  addTo,
+  at,
+  BATCH,
+  BATCH_BYTES,
+  clear,
+  dot,
+  flushTiny,
+  multiplyEach,
+  RIDGE_OFF,
+  scaleAndAdd,
+  total,
+  vectorBytes,
+} from "./simd";
 
 /** Scratch: three batches, then these vectors, each of `span` bytes. The last four are per link. */
-const RESIDUAL = 0, DIRECTION = 1, PRODUCT = 2, DIAGONAL = 3, DAMPING = 4;
-const PACKED = 5, SUM = 6, SQUARES = 7, SPREAD = 8;
+const RESIDUAL = 0,
+  DIRECTION = 1,
+  PRODUCT = 2,
+  DIAGONAL = 3,
+  DAMPING = 4;
+const PACKED = 5,
+  SUM = 6,
+  SQUARES = 7,
+  SPREAD = 8;
 
 function vector(scratch: usize, span: usize, which: i32): usize {
   return scratch + 3 * BATCH_BYTES + (which as usize) * span;
@@ -21,20 +41,30 @@ export function gradientBytes(span: usize): usize {
 
 /** out[own coordinates] += weight · (packed, offset) */
 function scatter(link: Link, weight: f32, packed: usize, offset: f32, out: usize): void {
-  const coordinates = link.coordinates, rank = link.rank;
+  const coordinates = link.coordinates,
+    rank = link.rank;
   for (let k = 0; k < rank; k++) addTo(at(out, load<i32>(at(coordinates, k))), weight * load<f32>(at(packed, k)));
   if (link.size > rank) addTo(at(out, load<i32>(at(coordinates, rank))), weight * offset);
 }
 
 /** Adds one link's part of the residual b − A u, of the diagonal, and of the damping by uncertainty. */
 function beginLink(step: Step, link: Link, entity: i32, scratch: usize): void {
-  const span = step.span, rank = link.rank, bytes = vectorBytes(rank), place = (entity as usize) * step.stride;
-  const weights = scratch, fitted = weights + BATCH_BYTES, pulls = fitted + BATCH_BYTES;
-  const packed = vector(scratch, span, PACKED), sum = vector(scratch, span, SUM);
-  const squares = vector(scratch, span, SQUARES), spread = vector(scratch, span, SPREAD);
+  const span = step.span,
+    rank = link.rank,
+    bytes = vectorBytes(rank),
+    place = (entity as usize) * step.stride;
+  const weights = scratch,
+    fitted = weights + BATCH_BYTES,
+    pulls = fitted + BATCH_BYTES;
+  const packed = vector(scratch, span, PACKED),
+    sum = vector(scratch, span, SUM);
+  const squares = vector(scratch, span, SQUARES),
+    spread = vector(scratch, span, SPREAD);
   const offset = packVector(link, step.means + place, packed);
   clear(sum, 3 * span);
-  let weightSum: f32 = 0, pullSum: f32 = 0, error: f32 = 0;
+  let weightSum: f32 = 0,
+    pullSum: f32 = 0,
+    error: f32 = 0;
   if (link.background) {
     sumRows(link.background, bytes, rank, packed, bytes, sum);
     error = dot(packed, sum, bytes);
@@ -42,7 +72,9 @@ function beginLink(step: Step, link: Link, entity: i32, scratch: usize): void {
     for (let k = 0; k < rank; k++) store<f32>(at(squares, k), load<f32>(at(link.background + (k as usize) * bytes, k)));
   }
   for (let cell = firstCell(link, entity), end = firstCell(link, entity + 1); cell < end; cell += BATCH) {
-    const count = min(BATCH, end - cell), length = vectorBytes(count), picks = at(link.neighbours, cell);
+    const count = min(BATCH, end - cell),
+      length = vectorBytes(count),
+      picks = at(link.neighbours, cell);
     readWeights(link, cell, count, weights);
     readFitted(link, cell, count, packed, offset, fitted);
     readTargets(link, cell, count, pulls);
@@ -70,14 +102,19 @@ function beginLink(step: Step, link: Link, entity: i32, scratch: usize): void {
 
 /** product += (Σ w · v vᵀ) · direction, over one link */
 function applyLink(step: Step, link: Link, entity: i32, scratch: usize): void {
-  const span = step.span, bytes = vectorBytes(link.rank), weights = scratch, fitted = weights + BATCH_BYTES;
-  const packed = vector(scratch, span, PACKED), sum = vector(scratch, span, SUM);
+  const span = step.span,
+    bytes = vectorBytes(link.rank),
+    weights = scratch,
+    fitted = weights + BATCH_BYTES;
+  const packed = vector(scratch, span, PACKED),
+    sum = vector(scratch, span, SUM);
   const offset = packVector(link, vector(scratch, span, DIRECTION), packed);
   clear(sum, bytes);
   if (link.background) sumRows(link.background, bytes, link.rank, packed, bytes, sum);
   let offsetSum: f32 = 0;
   for (let cell = firstCell(link, entity), end = firstCell(link, entity + 1); cell < end; cell += BATCH) {
-    const count = min(BATCH, end - cell), length = vectorBytes(count);
+    const count = min(BATCH, end - cell),
+      length = vectorBytes(count);
     readWeights(link, cell, count, weights);
     readFitted(link, cell, count, packed, offset, fitted);
     multiplyEach(weights, fitted, fitted, length);
@@ -89,15 +126,19 @@ function applyLink(step: Step, link: Link, entity: i32, scratch: usize): void {
 
 /** Leaves the residual, the damping and, in place of the diagonal, its reciprocal. */
 function begin(step: Step, entity: i32, scratch: usize): void {
-  const span = step.span, place = (entity as usize) * step.stride;
-  const residual = vector(scratch, span, RESIDUAL), diagonal = vector(scratch, span, DIAGONAL), damping = vector(scratch, span, DAMPING);
+  const span = step.span,
+    place = (entity as usize) * step.stride;
+  const residual = vector(scratch, span, RESIDUAL),
+    diagonal = vector(scratch, span, DIAGONAL),
+    damping = vector(scratch, span, DAMPING);
   clear(residual, (PACKED as usize) * span);
   for (let index = 0; index < step.linkCount; index++) {
     const link = linkOf(step, index);
     if (firstCell(link, entity) < firstCell(link, entity + 1)) beginLink(step, link, entity, scratch);
   }
   for (let t: usize = 0; t < step.stride; t += 16) {
-    const ridge = v128.load(step.ridge + t), damped = f32x4.add(ridge, v128.load(damping + t));
+    const ridge = v128.load(step.ridge + t),
+      damped = f32x4.add(ridge, v128.load(damping + t));
     const whole = f32x4.add(damped, v128.load(diagonal + t));
     const usable = v128.and(f32x4.gt(whole, f32x4.splat(1e-30)), f32x4.lt(whole, f32x4.splat(RIDGE_OFF)));
     const prior = step.priorMeans ? v128.load(step.priorMeans + place + t) : f32x4.splat(0);
@@ -112,9 +153,13 @@ function begin(step: Step, entity: i32, scratch: usize): void {
 
 /** Improves entities from … to − 1. Every step lowers the entity's objective. */
 export function solveByGradient(job: usize, from: i32, to: i32, scratch: usize): void {
-  const step = changetype<Step>(job), span = step.span, bytes = step.stride;
-  const residual = vector(scratch, span, RESIDUAL), direction = vector(scratch, span, DIRECTION);
-  const product = vector(scratch, span, PRODUCT), inverse = vector(scratch, span, DIAGONAL);
+  const step = changetype<Step>(job),
+    span = step.span,
+    bytes = step.stride;
+  const residual = vector(scratch, span, RESIDUAL),
+    direction = vector(scratch, span, DIRECTION);
+  const product = vector(scratch, span, PRODUCT),
+    inverse = vector(scratch, span, DIAGONAL);
   for (let entity = from; entity < to; entity++) {
     const mean = step.means + (entity as usize) * bytes;
     begin(step, entity, scratch);

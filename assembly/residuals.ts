@@ -6,12 +6,17 @@ import { at, BATCH, BATCH_BYTES, clear, dot, vectorBytes } from "./simd";
 
 /** Returns Σ w·residual² over an entity's cells, and adds Σ w·residual·operand[j] to `product` if given. */
 function visitResiduals(step: Step, link: Link, entity: i32, product: usize, scratch: usize): f32 {
-  const weights = scratch, fitted = weights + BATCH_BYTES, pulls = fitted + BATCH_BYTES, packed = pulls + BATCH_BYTES;
-  const first = firstCell(link, entity), end = firstCell(link, entity + 1);
+  const weights = scratch,
+    fitted = weights + BATCH_BYTES,
+    pulls = fitted + BATCH_BYTES,
+    packed = pulls + BATCH_BYTES;
+  const first = firstCell(link, entity),
+    end = firstCell(link, entity + 1);
   const offset = packVector(link, step.means + (entity as usize) * step.stride, packed);
   let error: f32 = 0;
   if (link.background && first < end) {
-    const bytes = vectorBytes(link.rank), sum = packed + bytes;
+    const bytes = vectorBytes(link.rank),
+      sum = packed + bytes;
     clear(sum, bytes);
     sumRows(link.background, bytes, link.rank, packed, bytes, sum);
     error = dot(packed, sum, bytes);
@@ -22,7 +27,8 @@ function visitResiduals(step: Step, link: Link, entity: i32, product: usize, scr
     readFitted(link, cell, count, packed, offset, fitted);
     readTargets(link, cell, count, pulls);
     error += turnIntoPulls(link, count, weights, fitted, pulls);
-    if (product) sumPicked(step.operand, step.operandStride, at(link.neighbours, cell), count, pulls, step.operandStride, product);
+    if (product)
+      sumPicked(step.operand, step.operandStride, at(link.neighbours, cell), count, pulls, step.operandStride, product);
   }
   return error;
 }
@@ -40,7 +46,9 @@ export function measureErrors(job: usize, from: i32, to: i32, scratch: usize): v
 
 /** product[i] = Σ w·residual·operand[j] over the first link: the residual matrix times a dense one. */
 export function projectResiduals(job: usize, from: i32, to: i32, scratch: usize): void {
-  const step = changetype<Step>(job), link = linkOf(step, 0), bytes = step.operandStride;
+  const step = changetype<Step>(job),
+    link = linkOf(step, 0),
+    bytes = step.operandStride;
   for (let entity = from; entity < to; entity++) {
     const product = step.product + (entity as usize) * bytes;
     clear(product, bytes);
@@ -50,7 +58,9 @@ export function projectResiduals(job: usize, from: i32, to: i32, scratch: usize)
 
 /** product[i] = Σ operand[j] over the first link: the pattern of observed cells times a dense matrix. */
 export function projectPattern(job: usize, from: i32, to: i32, scratch: usize): void {
-  const step = changetype<Step>(job), link = linkOf(step, 0), bytes = step.operandStride;
+  const step = changetype<Step>(job),
+    link = linkOf(step, 0),
+    bytes = step.operandStride;
   for (let q = 0; q < BATCH; q++) store<f32>(at(scratch, q), 1);
   for (let entity = from; entity < to; entity++) {
     const product = step.product + (entity as usize) * bytes;

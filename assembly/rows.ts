@@ -6,17 +6,30 @@ function rowAt(matrix: usize, stride: usize, picks: usize, index: i32, picked: b
   return matrix + ((picked ? load<i32>(at(picks, index)) : index) as usize) * stride;
 }
 
-function dotsOf(matrix: usize, stride: usize, picks: usize, count: i32, vector: usize, bytes: usize, out: usize, picked: bool): void {
+function dotsOf(
+  matrix: usize,
+  stride: usize,
+  picks: usize,
+  count: i32,
+  vector: usize,
+  bytes: usize,
+  out: usize,
+  picked: bool,
+): void {
   const last = count - 1;
   for (let q = 0; q < count; q += 4) {
     const row0 = rowAt(matrix, stride, picks, q, picked);
     const row1 = rowAt(matrix, stride, picks, min(q + 1, last), picked);
     const row2 = rowAt(matrix, stride, picks, min(q + 2, last), picked);
     const row3 = rowAt(matrix, stride, picks, min(q + 3, last), picked);
-    let s0 = f32x4.splat(0), s1 = s0, s2 = s0, s3 = s0;
+    let s0 = f32x4.splat(0),
+      s1 = s0,
+      s2 = s0,
+      s3 = s0;
     let t: usize = 0;
     for (; t + 32 <= bytes; t += 32) {
-      const x = v128.load(vector + t), y = v128.load(vector + t, 16);
+      const x = v128.load(vector + t),
+        y = v128.load(vector + t, 16);
       s0 = multiplyAdd(y, v128.load(row0 + t, 16), multiplyAdd(x, v128.load(row0 + t), s0));
       s1 = multiplyAdd(y, v128.load(row1 + t, 16), multiplyAdd(x, v128.load(row1 + t), s1));
       s2 = multiplyAdd(y, v128.load(row2 + t, 16), multiplyAdd(x, v128.load(row2 + t), s2));
@@ -37,7 +50,15 @@ function dotsOf(matrix: usize, stride: usize, picks: usize, count: i32, vector: 
 }
 
 /** out[q] = matrix[picks[q]] · vector. Writes whole vectors: up to three floats past `count`. */
-export function dotPicked(matrix: usize, stride: usize, picks: usize, count: i32, vector: usize, bytes: usize, out: usize): void {
+export function dotPicked(
+  matrix: usize,
+  stride: usize,
+  picks: usize,
+  count: i32,
+  vector: usize,
+  bytes: usize,
+  out: usize,
+): void {
   inline.always(dotsOf(matrix, stride, picks, count, vector, bytes, out, true));
 }
 
@@ -50,14 +71,31 @@ function term(value: v128, squared: bool): v128 {
   return squared ? f32x4.mul(value, value) : value;
 }
 
-function sumOf(matrix: usize, stride: usize, picks: usize, count: i32, weights: usize, bytes: usize, out: usize, picked: bool, squared: bool): void {
+function sumOf(
+  matrix: usize,
+  stride: usize,
+  picks: usize,
+  count: i32,
+  weights: usize,
+  bytes: usize,
+  out: usize,
+  picked: bool,
+  squared: bool,
+): void {
   let t: usize = 0;
   for (; t + 128 <= bytes; t += 128) {
     const sums = out + t;
-    let s0 = v128.load(sums), s1 = v128.load(sums, 16), s2 = v128.load(sums, 32), s3 = v128.load(sums, 48);
-    let s4 = v128.load(sums, 64), s5 = v128.load(sums, 80), s6 = v128.load(sums, 96), s7 = v128.load(sums, 112);
+    let s0 = v128.load(sums),
+      s1 = v128.load(sums, 16),
+      s2 = v128.load(sums, 32),
+      s3 = v128.load(sums, 48);
+    let s4 = v128.load(sums, 64),
+      s5 = v128.load(sums, 80),
+      s6 = v128.load(sums, 96),
+      s7 = v128.load(sums, 112);
     for (let q = 0; q < count; q++) {
-      const row = rowAt(matrix + t, stride, picks, q, picked), w = v128.load32_splat(at(weights, q));
+      const row = rowAt(matrix + t, stride, picks, q, picked),
+        w = v128.load32_splat(at(weights, q));
       s0 = multiplyAdd(w, term(v128.load(row), squared), s0);
       s1 = multiplyAdd(w, term(v128.load(row, 16), squared), s1);
       s2 = multiplyAdd(w, term(v128.load(row, 32), squared), s2);
@@ -67,30 +105,46 @@ function sumOf(matrix: usize, stride: usize, picks: usize, count: i32, weights: 
       s6 = multiplyAdd(w, term(v128.load(row, 96), squared), s6);
       s7 = multiplyAdd(w, term(v128.load(row, 112), squared), s7);
     }
-    v128.store(sums, s0); v128.store(sums, s1, 16); v128.store(sums, s2, 32); v128.store(sums, s3, 48);
-    v128.store(sums, s4, 64); v128.store(sums, s5, 80); v128.store(sums, s6, 96); v128.store(sums, s7, 112);
+    v128.store(sums, s0);
+    v128.store(sums, s1, 16);
+    v128.store(sums, s2, 32);
+    v128.store(sums, s3, 48);
+    v128.store(sums, s4, 64);
+    v128.store(sums, s5, 80);
+    v128.store(sums, s6, 96);
+    v128.store(sums, s7, 112);
   }
   if (t + 64 <= bytes) {
     const sums = out + t;
-    let s0 = v128.load(sums), s1 = v128.load(sums, 16), s2 = v128.load(sums, 32), s3 = v128.load(sums, 48);
+    let s0 = v128.load(sums),
+      s1 = v128.load(sums, 16),
+      s2 = v128.load(sums, 32),
+      s3 = v128.load(sums, 48);
     for (let q = 0; q < count; q++) {
-      const row = rowAt(matrix + t, stride, picks, q, picked), w = v128.load32_splat(at(weights, q));
+      const row = rowAt(matrix + t, stride, picks, q, picked),
+        w = v128.load32_splat(at(weights, q));
       s0 = multiplyAdd(w, term(v128.load(row), squared), s0);
       s1 = multiplyAdd(w, term(v128.load(row, 16), squared), s1);
       s2 = multiplyAdd(w, term(v128.load(row, 32), squared), s2);
       s3 = multiplyAdd(w, term(v128.load(row, 48), squared), s3);
     }
-    v128.store(sums, s0); v128.store(sums, s1, 16); v128.store(sums, s2, 32); v128.store(sums, s3, 48);
+    v128.store(sums, s0);
+    v128.store(sums, s1, 16);
+    v128.store(sums, s2, 32);
+    v128.store(sums, s3, 48);
     t += 64;
   }
   if (t + 32 <= bytes) {
-    let s0 = v128.load(out + t), s1 = v128.load(out + t, 16);
+    let s0 = v128.load(out + t),
+      s1 = v128.load(out + t, 16);
     for (let q = 0; q < count; q++) {
-      const row = rowAt(matrix + t, stride, picks, q, picked), w = v128.load32_splat(at(weights, q));
+      const row = rowAt(matrix + t, stride, picks, q, picked),
+        w = v128.load32_splat(at(weights, q));
       s0 = multiplyAdd(w, term(v128.load(row), squared), s0);
       s1 = multiplyAdd(w, term(v128.load(row, 16), squared), s1);
     }
-    v128.store(out + t, s0); v128.store(out + t, s1, 16);
+    v128.store(out + t, s0);
+    v128.store(out + t, s1, 16);
     t += 32;
   }
   if (t < bytes) {
@@ -104,12 +158,28 @@ function sumOf(matrix: usize, stride: usize, picks: usize, count: i32, weights: 
 }
 
 /** out += Σ weights[q] · matrix[picks[q]] */
-export function sumPicked(matrix: usize, stride: usize, picks: usize, count: i32, weights: usize, bytes: usize, out: usize): void {
+export function sumPicked(
+  matrix: usize,
+  stride: usize,
+  picks: usize,
+  count: i32,
+  weights: usize,
+  bytes: usize,
+  out: usize,
+): void {
   inline.always(sumOf(matrix, stride, picks, count, weights, bytes, out, true, false));
 }
 
 /** out += Σ weights[q] · matrix[picks[q]]², squared entry by entry */
-export function sumPickedSquares(matrix: usize, stride: usize, picks: usize, count: i32, weights: usize, bytes: usize, out: usize): void {
+export function sumPickedSquares(
+  matrix: usize,
+  stride: usize,
+  picks: usize,
+  count: i32,
+  weights: usize,
+  bytes: usize,
+  out: usize,
+): void {
   inline.always(sumOf(matrix, stride, picks, count, weights, bytes, out, true, true));
 }
 
@@ -127,7 +197,10 @@ export function streamPicked(matrix: usize, stride: usize, picks: usize, count: 
     const row2 = rowAt(matrix, stride, picks, min(q + 2, last), true);
     const row3 = rowAt(matrix, stride, picks, min(q + 3, last), true);
     const w = at(weights, q);
-    const w0 = v128.load32_splat(w), w1 = v128.load32_splat(w, 4), w2 = v128.load32_splat(w, 8), w3 = v128.load32_splat(w, 12);
+    const w0 = v128.load32_splat(w),
+      w1 = v128.load32_splat(w, 4),
+      w2 = v128.load32_splat(w, 8),
+      w3 = v128.load32_splat(w, 12);
     for (let t: usize = 0; t < stride; t += 16) {
       const first = multiplyAdd(w0, v128.load(row0 + t), f32x4.mul(w1, v128.load(row1 + t)));
       const second = multiplyAdd(w2, v128.load(row2 + t), f32x4.mul(w3, v128.load(row3 + t)));

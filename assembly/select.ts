@@ -24,7 +24,19 @@ function replaceWorst(heap: usize, size: i32, score: f32, index: i32): void {
  * Keeps the `size` best of score[j] = (matrix[j] · query) · scales[j] + shifts[j], among the rows
  * whose byte in `marks` equals `wanted`. Unused places keep the index −1. Scratch holds a batch.
  */
-export function selectTop(matrix: usize, stride: usize, rows: i32, query: usize, scales: usize, shifts: usize, marks: usize, wanted: u8, heap: usize, size: i32, scratch: usize): void {
+export function selectTop(
+  matrix: usize,
+  stride: usize,
+  rows: i32,
+  query: usize,
+  scales: usize,
+  shifts: usize,
+  marks: usize,
+  wanted: u8,
+  heap: usize,
+  size: i32,
+  scratch: usize,
+): void {
   for (let place = 0; place < size; place++) {
     store<f32>(at(heap, 2 * place), -Infinity);
     store<i32>(at(heap, 2 * place), -1, 4);
@@ -33,11 +45,16 @@ export function selectTop(matrix: usize, stride: usize, rows: i32, query: usize,
     const count = min(BATCH, rows - first);
     dotRows(matrix + (first as usize) * stride, stride, count, query, stride, scratch);
     for (let q = 0; q < count; q += 4) {
-      const scores = multiplyAdd(v128.load(at(scratch, q)), v128.load(at(scales, first + q)), v128.load(at(shifts, first + q)));
+      const scores = multiplyAdd(
+        v128.load(at(scratch, q)),
+        v128.load(at(scales, first + q)),
+        v128.load(at(shifts, first + q)),
+      );
       if (!v128.any_true(f32x4.gt(scores, v128.load32_splat(heap)))) continue;
       v128.store(at(scratch, q), scores);
       for (let lane = q; lane < min(q + 4, count); lane++) {
-        const score = load<f32>(at(scratch, lane)), index = first + lane;
+        const score = load<f32>(at(scratch, lane)),
+          index = first + lane;
         if (score > load<f32>(heap) && load<u8>(marks + index) == wanted) replaceWorst(heap, size, score, index);
       }
     }

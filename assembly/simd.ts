@@ -13,9 +13,7 @@ export function multiplyAdd(a: v128, b: v128, c: v128): v128 {
 }
 
 export function laneSum(x: v128): f32 {
-  return (
-    f32x4.extract_lane(x, 0) + f32x4.extract_lane(x, 1) + (f32x4.extract_lane(x, 2) + f32x4.extract_lane(x, 3))
-  );
+  return f32x4.extract_lane(x, 0) + f32x4.extract_lane(x, 1) + (f32x4.extract_lane(x, 2) + f32x4.extract_lane(x, 3));
 }
 
 /** The address of element `index` in an array of 32-bit values. */

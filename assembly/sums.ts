@@ -40,14 +40,17 @@ export function sumsBytes(rank: i32, uncertaintyBytes: usize): usize {
 
 function hasSameNeighbours(link: Link, sums: Sums, cell: i32, count: i32): bool {
   if (count != sums.gramCount || link.cellWeights || link.background) return false;
-  const now = at(link.neighbours, cell), before = at(link.neighbours, sums.gramCell);
+  const now = at(link.neighbours, cell),
+    before = at(link.neighbours, sums.gramCell);
   for (let q = 0; q < count; q++) if (load<i32>(at(now, q)) != load<i32>(at(before, q))) return false;
   return true;
 }
 
 /** Adds the neighbours' summed uncertainty to G, and notes its part in b and in squares. */
 function addUncertainty(link: Link, sums: Sums, uncertainty: usize, cross: usize): void {
-  const gram = gramOf(link, sums), row = rowBytes(link), offset = link.neighbourOffset;
+  const gram = gramOf(link, sums),
+    row = rowBytes(link),
+    offset = link.neighbourOffset;
   if (link.covariances) {
     for (let a = 0; a < link.rank; a++) {
       // Whole vectors run past the diagonal, into the upper triangle, which is never read.
@@ -64,17 +67,29 @@ function addUncertainty(link: Link, sums: Sums, uncertainty: usize, cross: usize
 
 /** Fills `sums` from cells first … end − 1. `batch` is scratch for three batches and a panel. */
 export function gatherSums(link: Link, sums: Sums, first: i32, end: i32, batch: usize): void {
-  const rank = link.rank, bytes = vectorBytes(rank), row = rowBytes(link);
-  const side = sideOf(sums), loadingSum = side + row, cross = loadingSum + row, gram = cross + row;
+  const rank = link.rank,
+    bytes = vectorBytes(rank),
+    row = rowBytes(link);
+  const side = sideOf(sums),
+    loadingSum = side + row,
+    cross = loadingSum + row,
+    gram = cross + row;
   const uncertainty = gram + (row >> 2) * row;
   const spreadBytes = link.covariances ? link.covarianceStride : link.variances ? link.stride : 0;
-  const weights = batch, targets = weights + BATCH_BYTES, pulls = targets + BATCH_BYTES, panel = pulls + BATCH_BYTES;
+  const weights = batch,
+    targets = weights + BATCH_BYTES,
+    pulls = targets + BATCH_BYTES,
+    panel = pulls + BATCH_BYTES;
 
   const fresh = !hasSameNeighbours(link, sums, first, end - first);
   clear(side, fresh ? uncertainty + spreadBytes - side : row);
-  let weightSum: f32 = 0, pullSum: f32 = 0, squares: f32 = 0;
+  let weightSum: f32 = 0,
+    pullSum: f32 = 0,
+    squares: f32 = 0;
   for (let cell = first; cell < end; cell += BATCH) {
-    const count = min(BATCH, end - cell), length = vectorBytes(count), picks = at(link.neighbours, cell);
+    const count = min(BATCH, end - cell),
+      length = vectorBytes(count),
+      picks = at(link.neighbours, cell);
     readWeights(link, cell, count, weights);
     readTargets(link, cell, count, targets);
     multiplyEach(weights, targets, pulls, length);
@@ -109,15 +124,21 @@ export function gatherSums(link: Link, sums: Sums, first: i32, end: i32, batch: 
 
 /** E Σ w·(target − u·v)² = squares − 2·b·E[u] + ⟨G, E[u uᵀ]⟩ for the entity as it stands. */
 export function expectedError(step: Step, link: Link, sums: Sums, entity: i32): f32 {
-  const place = (entity as usize) * step.stride, means = step.means + place, coordinates = link.coordinates;
+  const place = (entity as usize) * step.stride,
+    means = step.means + place,
+    coordinates = link.coordinates;
   const covariance = step.covariances ? step.covariances + (entity as usize) * step.covarianceStride : 0;
   let error = sums.squares as f64;
   for (let a = 0; a < link.size; a++) {
-    const row = gramOf(link, sums) + (a as usize) * rowBytes(link), own = load<i32>(at(coordinates, a));
-    const mean = load<f32>(at(means, own)), diagonal = load<f32>(at(row, a));
-    let pull: f32 = 0, spread: f32 = 0;
+    const row = gramOf(link, sums) + (a as usize) * rowBytes(link),
+      own = load<i32>(at(coordinates, a));
+    const mean = load<f32>(at(means, own)),
+      diagonal = load<f32>(at(row, a));
+    let pull: f32 = 0,
+      spread: f32 = 0;
     for (let b = 0; b < a; b++) {
-      const other = load<i32>(at(coordinates, b)), product = load<f32>(at(row, b));
+      const other = load<i32>(at(coordinates, b)),
+        product = load<f32>(at(row, b));
       pull += product * load<f32>(at(means, other));
       if (covariance) spread += product * load<f32>(at(covariance, triangle(own, other)));
     }

@@ -8,11 +8,18 @@ export async function* accuracy({ data }) {
     const views = await task.views();
     const model = await fit(views);
     const { score, coverage, byView } = task.score(model);
-    yield { measure: `${name}: ${task.least ? "NDCG@10" : "RMSE"}`, most: task.most, least: task.least, value: score, detail: `${model.structure.factors.length} factors` };
+    yield {
+      measure: `${name}: ${task.least ? "NDCG@10" : "RMSE"}`,
+      most: task.most,
+      least: task.least,
+      value: score,
+      detail: `${model.structure.factors.length} factors`,
+    };
     if (coverage) yield { measure: `${name}: coverage of 90% intervals`, least: 0.87, most: 0.93, value: coverage };
     if (!byView) continue;
     const ratios = [];
-    for (const view of Object.keys(views)) ratios.push([byView[view] / task.score(await fit({ [view]: views[view] })).score, view]);
+    for (const view of Object.keys(views))
+      ratios.push([byView[view] / task.score(await fit({ [view]: views[view] })).score, view]);
     const [[value, worst]] = ratios.sort(([a], [b]) => b - a);
     yield { measure: `${name}: worst view, joint over alone`, most: 1.02, value, detail: worst };
   }

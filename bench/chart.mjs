@@ -10,10 +10,19 @@ export function chart(results) {
     marginLeft: 370,
     marginBottom: 40,
     style: { fontSize: "12px", background: "white", color: "#1b1f24" },
-    x: { label: "times as fast (black tick: target; orange: missed)", grid: true, labelAnchor: "center", labelArrow: false },
+    x: {
+      label: "times as fast (black tick: target; orange: missed)",
+      grid: true,
+      labelAnchor: "center",
+      labelArrow: false,
+    },
     y: { domain: rows.map(({ measure }) => measure), label: null },
     marks: [
-      Plot.barX(rows, { y: "measure", x: "value", fill: ({ value, least }) => (value >= least ? "#7db8dd" : "#eea06b") }),
+      Plot.barX(rows, {
+        y: "measure",
+        x: "value",
+        fill: ({ value, least }) => (value >= least ? "#7db8dd" : "#eea06b"),
+      }),
       Plot.ruleY(rows, { y: "measure", x1: ({ spread }) => spread[0], x2: ({ spread }) => spread[1], stroke: "#555" }),
       Plot.tickX(rows, { y: "measure", x: "least", strokeWidth: 2 }),
     ],

@@ -16,7 +16,10 @@ export function generate([rowCount, columnCount, count], seed = "ratings") {
   const normal = () => Math.sqrt(-2 * Math.log(1 - uniform())) * Math.cos(2 * Math.PI * uniform());
   const vectors = (length) => {
     const centres = Float32Array.from({ length: GROUPS * TRUE_RANK }, normal);
-    return Float32Array.from({ length: length * TRUE_RANK }, (_, n) => 0.5 * centres[n % centres.length] + 0.87 * normal());
+    return Float32Array.from(
+      { length: length * TRUE_RANK },
+      (_, n) => 0.5 * centres[n % centres.length] + 0.87 * normal(),
+    );
   };
   const [users, items] = [vectors(rowCount), vectors(columnCount)];
   const strengths = Float32Array.from({ length: TRUE_RANK }, (_, k) => (k ? 0.3 / Math.sqrt(k) : 0.4));
@@ -26,7 +29,10 @@ export function generate([rowCount, columnCount, count], seed = "ratings") {
   const lastRow = new Int32Array(columnCount).fill(-1);
   let activityLeft = activity.reduce((sum, value) => sum + value);
   for (let row = 0, cell = 0; row < rowCount; activityLeft -= activity[row++]) {
-    const end = row === rowCount - 1 ? total : cell + Math.min(Math.ceil(((total - cell) * activity[row]) / activityLeft), Math.floor(0.7 * columnCount));
+    const end =
+      row === rowCount - 1
+        ? total
+        : cell + Math.min(Math.ceil(((total - cell) * activity[row]) / activityLeft), Math.floor(0.7 * columnCount));
     while (cell < end) {
       let column = Math.floor(columnCount * uniform() ** 2.5);
       if (uniform() < 0.3) column += (row % GROUPS) - (column % GROUPS);
@@ -34,7 +40,8 @@ export function generate([rowCount, columnCount, count], seed = "ratings") {
       lastRow[column] = row;
       // The first coordinate holds the offsets.
       let value = 3.5 + 0.8 * normal() + strengths[0] * (users[row * TRUE_RANK] + items[column * TRUE_RANK]);
-      for (let k = 1; k < TRUE_RANK; k++) value += strengths[k] * users[row * TRUE_RANK + k] * items[column * TRUE_RANK + k];
+      for (let k = 1; k < TRUE_RANK; k++)
+        value += strengths[k] * users[row * TRUE_RANK + k] * items[column * TRUE_RANK + k];
       const place = Math.floor(uniform() * (cell + 1));
       all.rows[cell] = all.rows[place];
       all.columns[cell] = all.columns[place];
@@ -44,6 +51,7 @@ export function generate([rowCount, columnCount, count], seed = "ratings") {
       all.values[place] = value;
     }
   }
-  const part = (from, to) => Object.fromEntries(Object.entries(all).map(([key, array]) => [key, array.subarray(from, to)]));
+  const part = (from, to) =>
+    Object.fromEntries(Object.entries(all).map(([key, array]) => [key, array.subarray(from, to)]));
   return { train: part(0, count), test: part(count, total), shape: [rowCount, columnCount] };
 }

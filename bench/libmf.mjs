@@ -16,7 +16,8 @@ export async function* againstLibmf() {
   for (const size of ["1M", "10M"]) {
     const { train, test } = ratings(size);
     const matrix = new Matrix();
-    for (let cell = 0; cell < train.values.length; cell++) matrix.push(train.rows[cell], train.columns[cell], train.values[cell]);
+    for (let cell = 0; cell < train.values.length; cell++)
+      matrix.push(train.rows[cell], train.columns[cell], train.values[cell]);
     const run = async ({ factors, lambda }) => {
       const model = new Model({ factors, lambdaP2: lambda, lambdaQ2: lambda, iterations: 20, threads: 1, quiet: true });
       const time = await seconds(() => model.fit(matrix));
@@ -30,11 +31,33 @@ export async function* againstLibmf() {
     const [best] = grid;
     const theirs = async () => (await run(best)).time;
     const reached = `libmf rank ${best.factors}, RMSE ${best.error.toFixed(4)}`;
-    const fixed = await fewestSweeps(train, { ranks: { private: 12 } }, [15], (model) => modelRmse(model, test) <= best.error);
-    const timed = fixed && withDetail(await interleave(theirs, () => seconds(() => fitTriplets(train, fixed))), `${reached}; ${fixed.maxSweeps} sweeps`);
-    yield { measure: `Time to libmf's tuned RMSE, ${size}`, least: 5, ...(timed ?? { value: 0, detail: `not reached; ${reached}` }) };
+    const fixed = await fewestSweeps(
+      train,
+      { ranks: { private: 12 } },
+      [15],
+      (model) => modelRmse(model, test) <= best.error,
+    );
+    const timed =
+      fixed &&
+      withDetail(
+        await interleave(theirs, () => seconds(() => fitTriplets(train, fixed))),
+        `${reached}; ${fixed.maxSweeps} sweeps`,
+      );
+    yield {
+      measure: `Time to libmf's tuned RMSE, ${size}`,
+      least: 5,
+      ...(timed ?? { value: 0, detail: `not reached; ${reached}` }),
+    };
     const error = modelRmse(await fitTriplets(train, { threads: undefined }), test);
-    const automatic = withDetail(await interleave(theirs, () => seconds(() => fitTriplets(train))), `whole fit, RMSE ${error.toFixed(4)}`);
-    yield { measure: `The same with no settings, ${size}`, least: 2, ...automatic, ...(error > best.error && { value: 0 }) };
+    const automatic = withDetail(
+      await interleave(theirs, () => seconds(() => fitTriplets(train))),
+      `whole fit, RMSE ${error.toFixed(4)}`,
+    );
+    yield {
+      measure: `The same with no settings, ${size}`,
+      least: 2,
+      ...automatic,
+      ...(error > best.error && { value: 0 }),
+    };
   }
 }

@@ -46,7 +46,8 @@ export async function interleave(first, second, repeats = 3) {
 export async function fewestSweeps(train, options, lambdas, good) {
   for (const maxSweeps of [1, 2, 3, 4, 5, 6, 8, 10, 14, 20]) {
     for (const lambda of lambdas) {
-      if (good(await fitTriplets(train, { ...options, lambda, maxSweeps, threads: undefined }))) return { ...options, lambda, maxSweeps };
+      if (good(await fitTriplets(train, { ...options, lambda, maxSweeps, threads: undefined })))
+        return { ...options, lambda, maxSweeps };
     }
   }
   return undefined;

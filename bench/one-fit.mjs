@@ -5,7 +5,9 @@ import { generate } from "./generate.mjs";
 import { seconds } from "./measure.mjs";
 
 const { size, views: count = 1, options } = JSON.parse(process.argv[2]);
-const views = Object.fromEntries(Array.from({ length: count }, (_, view) => [`view${view}`, cells(generate(size, `view${view}`).train)]));
+const views = Object.fromEntries(
+  Array.from({ length: count }, (_, view) => [`view${view}`, cells(generate(size, `view${view}`).train)]),
+);
 await fit({ small: cells(generate([200, 100, 4000]).train) }, { ...options, maxSweeps: 2 });
 globalThis.gc();
 // Linux can reset the peak, so that making the data does not count.

@@ -27,7 +27,10 @@ const SECTIONS = {
 };
 
 const [flag, text] = [{ type: "boolean" }, { type: "string" }];
-const { values: flags, positionals } = parseArgs({ allowPositionals: true, options: { check: flag, huge: flag, json: flag, only: text, data: text, chart: text } });
+const { values: flags, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { check: flag, huge: flag, json: flag, only: text, data: text, chart: text },
+});
 const names = flags.only?.split(",") ?? Object.keys(SECTIONS);
 if (names.some((name) => !SECTIONS[name])) throw new Error(`--only takes ${Object.keys(SECTIONS).join(", ")}.`);
 
@@ -53,5 +56,7 @@ for (const name of names) {
 }
 if (flags.chart) writeFileSync(flags.chart, chart(results));
 const [measured, skipped] = [results.filter((result) => !result.skipped), results.filter((result) => result.skipped)];
-console.error(`${measured.filter(isMet).length} met, ${measured.filter((result) => !isMet(result)).length} missed, ${skipped.length} skipped`);
+console.error(
+  `${measured.filter(isMet).length} met, ${measured.filter((result) => !isMet(result)).length} missed, ${skipped.length} skipped`,
+);
 if (flags.check && !measured.every(isMet)) process.exitCode = 1;

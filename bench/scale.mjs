@@ -9,7 +9,9 @@ import { fitTriplets, interleave, modelRmse, ratings, seconds, withDetail } from
 const FIXED = { ranks: { private: 16 }, lambda: 15, maxSweeps: 8, tolerance: 0, threads: 1 };
 
 function freshFit(specification) {
-  return JSON.parse(execFileSync(process.execPath, ["--expose-gc", "bench/one-fit.mjs", JSON.stringify(specification)]));
+  return JSON.parse(
+    execFileSync(process.execPath, ["--expose-gc", "bench/one-fit.mjs", JSON.stringify(specification)]),
+  );
 }
 
 async function* tenTimes(what, large, small) {
@@ -20,14 +22,24 @@ async function* tenTimes(what, large, small) {
     return result.time;
   };
   yield { measure: `Ten times the ${what}: time`, most: 12, ...(await interleave(run(large, 0), run(small, 1))) };
-  yield { measure: `Ten times the ${what}: memory`, most: 12, value: bytes[0] / bytes[1], detail: bytes.map((own) => `${(own / 1e6).toFixed(0)} MB`).join(" / ") };
+  yield {
+    measure: `Ten times the ${what}: memory`,
+    most: 12,
+    value: bytes[0] / bytes[1],
+    detail: bytes.map((own) => `${(own / 1e6).toFixed(0)} MB`).join(" / "),
+  };
 }
 
 export async function* scaling() {
-  if (process.platform !== "linux") return yield { measure: "Memory and scaling", skipped: "peak memory is read from Linux's /proc" };
+  if (process.platform !== "linux")
+    return yield { measure: "Memory and scaling", skipped: "peak memory is read from Linux's /proc" };
   const [rows, columns, count] = SIZES["1M"];
   const { bytes } = freshFit({ size: SIZES["1M"], options: FIXED });
-  yield { measure: "Added peak bytes per cell beyond the factors, 1M", most: 40, value: (bytes - 4 * 17 * (rows + columns)) / count };
+  yield {
+    measure: "Added peak bytes per cell beyond the factors, 1M",
+    most: 40,
+    value: (bytes - 4 * 17 * (rows + columns)) / count,
+  };
   yield* tenTimes("cells", { size: SIZES["10M"], options: FIXED }, { size: SIZES["1M"], options: FIXED });
   const linked = { size: [4000, 500, 200_000], options: { ...FIXED, ranks: { shared: 8, private: 8 } } };
   yield* tenTimes("views", { ...linked, views: 30 }, { ...linked, views: 3 });
@@ -35,13 +47,29 @@ export async function* scaling() {
 
 export async function* warmStart() {
   const { train, test } = ratings("1M");
-  const earlier = Object.fromEntries(Object.entries(train).map(([key, array]) => [key, array.subarray(0, 0.99 * array.length)]));
-  for (const [kind, options] of [["fixed ranks", { ranks: { private: 16 }, lambda: 15 }], ["automatic", {}]]) {
+  const earlier = Object.fromEntries(
+    Object.entries(train).map(([key, array]) => [key, array.subarray(0, 0.99 * array.length)]),
+  );
+  for (const [kind, options] of [
+    ["fixed ranks", { ranks: { private: 16 }, lambda: 15 }],
+    ["automatic", {}],
+  ]) {
     const start = await fitTriplets(earlier, options);
-    const [warm, cold] = [modelRmse(await fitTriplets(train, { start }), test), modelRmse(await fitTriplets(train, options), test)];
-    const timed = await interleave(() => seconds(() => fitTriplets(train, options)), () => seconds(() => fitTriplets(train, { start })));
+    const [warm, cold] = [
+      modelRmse(await fitTriplets(train, { start }), test),
+      modelRmse(await fitTriplets(train, options), test),
+    ];
+    const timed = await interleave(
+      () => seconds(() => fitTriplets(train, options)),
+      () => seconds(() => fitTriplets(train, { start })),
+    );
     const result = withDetail(timed, `RMSE ${cold.toFixed(4)} / ${warm.toFixed(4)}`);
-    yield { measure: `Warm start after 1% new cells against a cold fit, ${kind}`, least: 3, ...result, ...(warm > 1.001 * cold && { value: 0 }) };
+    yield {
+      measure: `Warm start after 1% new cells against a cold fit, ${kind}`,
+      least: 3,
+      ...result,
+      ...(warm > 1.001 * cold && { value: 0 }),
+    };
   }
 }
 
@@ -56,7 +84,12 @@ export async function* repeatedFits() {
     return peak;
   };
   const [early, late] = [await peakOver(20), await peakOver(80)];
-  yield { measure: "Peak memory of fits 21 to 100 over fits 1 to 20", most: 1.2, value: late / early, detail: `${(late / 1e6).toFixed(0)} MB / ${(early / 1e6).toFixed(0)} MB` };
+  yield {
+    measure: "Peak memory of fits 21 to 100 over fits 1 to 20",
+    most: 1.2,
+    value: late / early,
+    detail: `${(late / 1e6).toFixed(0)} MB / ${(early / 1e6).toFixed(0)} MB`,
+  };
 }
 
 function writeCsv(path, { rows, columns, values }) {
@@ -84,7 +117,8 @@ export async function* hundredMillion({ huge }) {
   try {
     writeCsv(csv, train);
     for (const [source, run] of Object.entries({
-      "typed arrays, rank 32": () => fitTriplets(train, { ranks: { private: 32 }, lambda: 20, maxSweeps: 8, threads: undefined }),
+      "typed arrays, rank 32": () =>
+        fitTriplets(train, { ranks: { private: 32 }, lambda: 20, maxSweeps: 8, threads: undefined }),
       "typed arrays, no settings": () => fitTriplets(train, { threads: undefined }),
       "CSV, rank 32": () => fromFile("--private", "32", "--lambda", "20", "--max-sweeps", "8"),
       "CSV, no settings": () => fromFile(),

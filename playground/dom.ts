@@ -3,7 +3,11 @@ export function byId<T extends HTMLElement = HTMLButtonElement>(id: string): T {
 }
 
 /** Strings become text nodes, so nothing from a file is ever read as markup. */
-export function element<Tag extends keyof HTMLElementTagNameMap>(tag: Tag, properties: Partial<HTMLElementTagNameMap[Tag]> = {}, ...children: (string | Node)[]): HTMLElementTagNameMap[Tag] {
+export function element<Tag extends keyof HTMLElementTagNameMap>(
+  tag: Tag,
+  properties: Partial<HTMLElementTagNameMap[Tag]> = {},
+  ...children: (string | Node)[]
+): HTMLElementTagNameMap[Tag] {
   const made = Object.assign(document.createElement(tag), properties);
   made.append(...children);
   return made;
@@ -18,7 +22,9 @@ export function setList(id: string, items: string[]): void {
 }
 
 export function setChoices(id: string, names: string[], chosen = 0): void {
-  byId(id).replaceChildren(...names.map((name, index) => element("option", { selected: index === chosen, value: name }, name)));
+  byId(id).replaceChildren(
+    ...names.map((name, index) => element("option", { selected: index === chosen, value: name }, name)),
+  );
 }
 
 /** Draws at the width that the page has room for, so that text keeps its size on a phone. */

@@ -30,7 +30,9 @@ const CONTROLS: [string, keyof FileOptions, Record<string, unknown>?][] = [
 ];
 
 function control({ options }: ChosenFile, [label, key, choices]: (typeof CONTROLS)[number]): HTMLElement {
-  const input = choices ? element("select", {}, ...["automatic", ...Object.keys(choices)].map((name) => element("option", {}, name))) : element("input", { placeholder: "automatic" });
+  const input = choices
+    ? element("select", {}, ...["automatic", ...Object.keys(choices)].map((name) => element("option", {}, name)))
+    : element("input", { placeholder: "automatic" });
   input.onchange = () => {
     const text = input.value.trim() || undefined;
     const list = key === "ignore" || key === "categories";
@@ -43,7 +45,14 @@ function control({ options }: ChosenFile, [label, key, choices]: (typeof CONTROL
 function card(own: ChosenFile): HTMLElement {
   const remove = element("button", { type: "button" }, "Remove file");
   const controls = element("div", { className: "row" }, ...CONTROLS.map((each) => control(own, each)), remove);
-  const made = element("div", { className: "file" }, element("strong", {}, own.file.name), " ", element("span", { className: "hint" }), element("details", {}, element("summary", {}, "Correct how it is read"), controls));
+  const made = element(
+    "div",
+    { className: "file" },
+    element("strong", {}, own.file.name),
+    " ",
+    element("span", { className: "hint" }),
+    element("details", {}, element("summary", {}, "Correct how it is read"), controls),
+  );
   remove.onclick = () => {
     chosen = chosen.filter((other) => other !== own);
     made.remove();
@@ -53,10 +62,24 @@ function card(own: ChosenFile): HTMLElement {
   return made;
 }
 
-function sentence({ layout, notes, kind, rows, rowSet, columns, columnSet, cells, categories, unused }: FileReport): string {
+function sentence({
+  layout,
+  notes,
+  kind,
+  rows,
+  rowSet,
+  columns,
+  columnSet,
+  cells,
+  categories,
+  unused,
+}: FileReport): string {
   const lists = Object.entries({ Categories: categories, Unused: unused }).filter(([, names]) => names.length > 0);
   const size = `${rows.toLocaleString()} ${rowSet} × ${columns.toLocaleString()} ${columnSet ?? "columns"}, ${cells.toLocaleString()} cells`;
-  return [`${[`${layout} ${kind}`, ...notes].join(", ")}: ${size}.`, ...lists.map(([what, names]) => `${what}: ${names.join(", ")}.`)].join(" ");
+  return [
+    `${[`${layout} ${kind}`, ...notes].join(", ")}: ${size}.`,
+    ...lists.map(([what, names]) => `${what}: ${names.join(", ")}.`),
+  ].join(" ");
 }
 
 async function describe(): Promise<void> {
@@ -65,9 +88,19 @@ async function describe(): Promise<void> {
   const outcome = await reader.run("describe", chosen).catch((error: Error) => error);
   if (own !== version) return;
   const { files, links } = outcome instanceof Error ? { files: [], links: [] } : outcome;
-  setText("read-error", outcome instanceof Error ? `${outcome.message} Each flag is a setting under “Correct how it is read”.` : "");
-  for (const [index, span] of byId("files").querySelectorAll(".hint").entries()) span.textContent = files[index] ? sentence(files[index]) : "";
-  setList("links", links.map(({ views, set, common, counts }) => `${views.join(" and ")} are linked by ${set}: ${common} in common, of ${counts.join(" and ")}.`));
+  setText(
+    "read-error",
+    outcome instanceof Error ? `${outcome.message} Each flag is a setting under “Correct how it is read”.` : "",
+  );
+  for (const [index, span] of byId("files").querySelectorAll(".hint").entries())
+    span.textContent = files[index] ? sentence(files[index]) : "";
+  setList(
+    "links",
+    links.map(
+      ({ views, set, common, counts }) =>
+        `${views.join(" and ")} are linked by ${set}: ${common} in common, of ${counts.join(" and ")}.`,
+    ),
+  );
   onChange(files.length > 0);
 }
 
@@ -82,10 +115,15 @@ function add(files: File[], replaceAll = false): void {
 }
 
 async function exampleFiles(): Promise<File[]> {
-  const records = await (await fetch(new URL("../node_modules/vega-datasets/data/gapminder.json", import.meta.url))).json();
+  const records = await (
+    await fetch(new URL("../node_modules/vega-datasets/data/gapminder.json", import.meta.url))
+  ).json();
   return Object.entries(toTables(records)).map(([name, rows], view) => {
     const years = Object.keys(rows[0]).filter((key) => key !== "country");
-    const lines = rows.map((row: Record<string, unknown>, i: number) => [`"${row.country}"`, ...years.map((year, j) => ((i * i + 7 * j + i * j + view) % 3 ? row[year] : ""))]);
+    const lines = rows.map((row: Record<string, unknown>, i: number) => [
+      `"${row.country}"`,
+      ...years.map((year, j) => ((i * i + 7 * j + i * j + view) % 3 ? row[year] : "")),
+    ]);
     return new File([[["country", ...years], ...lines].join("\n")], `${name}.csv`);
   });
 }

@@ -20,9 +20,14 @@ function clearResults(): void {
 
 function drawCurve(): void {
   if (curve.length === 0) return;
-  const axes = { x: { label: "sweep", tickFormat: "d", ticks: Math.min(curve.length, 6) }, y: { label: "error on observed cells", zero: true, grid: true } };
+  const axes = {
+    x: { label: "sweep", tickFormat: "d", ticks: Math.min(curve.length, 6) },
+    y: { label: "error on observed cells", zero: true, grid: true },
+  };
   const marks = [Plot.line(curve, { x: "sweep", y: "error", stroke: "#0072b2" })];
-  setPlot("curve", (width) => Plot.plot({ width, height: 190, marginTop: 28, marginBottom: 40, style: { fontSize: "12px" }, ...axes, marks }));
+  setPlot("curve", (width) =>
+    Plot.plot({ width, height: 190, marginTop: 28, marginBottom: 40, style: { fontSize: "12px" }, ...axes, marks }),
+  );
 }
 
 let frame = 0;
@@ -46,7 +51,10 @@ byId("fit").onclick = () => {
 byId("compare").onclick = () =>
   runTask(comparer, byId("compare"), { cancel: "stop-compare", status: "compare-status" }, async () => {
     const comparisons = await comparer.run("compare", chosen);
-    setList("verdicts", comparisons.map(({ summary }) => summary));
+    setList(
+      "verdicts",
+      comparisons.map(({ summary }) => summary),
+    );
     setPlot("comparison", (width) => plotComparison(comparisons, { width }));
     return "Done.";
   });

@@ -16,7 +16,15 @@ const PAGE = { rows: 40, columns: 60 };
 let last: { read: ReadFiles; model: Model; filled: Map<string, Filled> };
 
 async function read(files: ChosenFile[]): Promise<ReadFiles> {
-  return readFiles(await Promise.all(files.map(async ({ file, options }) => ({ path: file.name, options, content: new Uint8Array(await file.arrayBuffer()) }))));
+  return readFiles(
+    await Promise.all(
+      files.map(async ({ file, options }) => ({
+        path: file.name,
+        options,
+        content: new Uint8Array(await file.arrayBuffer()),
+      })),
+    ),
+  );
 }
 
 function update(value: Update): void {
@@ -32,21 +40,37 @@ const jobs = {
     const files = await read(chosen);
     const model = await fit(files.views, { onProgress: update });
     last = { read: files, model, filled: new Map() };
-    const tables = files.files.filter(({ layout, kind }) => layout === "wide" && kind !== "implicit").map(({ view }) => view);
+    const tables = files.files
+      .filter(({ layout, kind }) => layout === "wide" && kind !== "implicit")
+      .map(({ view }) => view);
     return { structure: model.structure, report: model.report, factors: model.factors(model.views[0].rowSet), tables };
   },
   async page({ view, from }: { view: string; from: number }) {
     const filled = last.filled.get(view) ?? last.model.fill(view, { interval: INTERVAL });
     last.filled.set(view, filled);
     const cut = <T>(grid: T[][] = []) => grid.slice(from, from + PAGE.rows).map((row) => row.slice(0, PAGE.columns));
-    const grids = { values: cut(filled.values), observed: cut(filled.observed), lower: cut(filled.lower), upper: cut(filled.upper) };
+    const grids = {
+      values: cut(filled.values),
+      observed: cut(filled.observed),
+      lower: cut(filled.lower),
+      upper: cut(filled.upper),
+    };
     const size = { rows: filled.rows.length, columns: filled.columns.length, step: PAGE.rows };
-    return { ...grids, size, rows: filled.rows.slice(from, from + PAGE.rows), columns: filled.columns.slice(0, PAGE.columns) };
+    return {
+      ...grids,
+      size,
+      rows: filled.rows.slice(from, from + PAGE.rows),
+      columns: filled.columns.slice(0, PAGE.columns),
+    };
   },
   async download({ view, bounds }: { view?: string; bounds?: boolean }) {
     if (view === undefined) return [{ name: "model.pcmf", blob: new Blob([last.model.save()]) }];
-    const files = writeFilled(last.read, last.model, { interval: bounds ? INTERVAL : undefined }).filter((file) => file.view === view);
-    return files.slice(bounds ? 1 : 0).map(({ name, text }) => ({ name, blob: new Blob([text], { type: "text/csv" }) }));
+    const files = writeFilled(last.read, last.model, { interval: bounds ? INTERVAL : undefined }).filter(
+      (file) => file.view === view,
+    );
+    return files
+      .slice(bounds ? 1 : 0)
+      .map(({ name, text }) => ({ name, blob: new Blob([text], { type: "text/csv" }) }));
   },
   async compare(chosen: ChosenFile[]): Promise<Comparison[]> {
     return compare((await read(chosen)).views, { onProgress: (done, total) => update({ done, total }) });

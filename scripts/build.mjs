@@ -1,9 +1,17 @@
 // Bundles src/ once per platform. The platforms differ in how they get the kernels and start threads.
 import { execFileSync } from "node:child_process";
-import { chmodSync, cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
+import { rollup } from "rollup";
+import { dts } from "rollup-plugin-dts";
 
-const ENTRIES = { index: "index", serve: "serve", theory: "theory/index", experiment: "experiment/index", files: "files/index" };
+const ENTRIES = {
+  index: "index",
+  serve: "serve",
+  theory: "theory/index",
+  experiment: "experiment/index",
+  files: "files/index",
+};
 const entryPoints = Object.fromEntries(Object.entries(ENTRIES).map(([name, path]) => [name, `src/${path}.ts`]));
 const platformFile = (name) => `./src/engine/platform/${name}.ts`;
 
@@ -36,7 +44,9 @@ function writeLicences({ metafile }) {
 
 /** One CommonJS bundle behind all entries, so that they share their classes. */
 async function bundleCommonJs() {
-  const contents = Object.entries(entryPoints).map(([name, path]) => `export * as ${name} from "./${path}";`).join("\n");
+  const contents = Object.entries(entryPoints)
+    .map(([name, path]) => `export * as ${name} from "./${path}";`)
+    .join("\n");
   const common = { splitting: false, format: "cjs", platform: "node", packages: "external" };
   await bundle(undefined, "node", "module-embedded", {
     ...common,
@@ -45,8 +55,12 @@ async function bundleCommonJs() {
     define: { "import.meta.url": "moduleUrl" },
     banner: { js: 'const moduleUrl = require("node:url").pathToFileURL(__filename);' },
   });
-  await bundle("dist/cjs", "node", "module-embedded", { ...common, entryPoints: { worker: platformFile("node-worker") } });
-  for (const name of Object.keys(ENTRIES)) writeFileSync(`dist/cjs/${name}.js`, `module.exports = require("./all.js").${name};\n`);
+  await bundle("dist/cjs", "node", "module-embedded", {
+    ...common,
+    entryPoints: { worker: platformFile("node-worker") },
+  });
+  for (const name of Object.keys(ENTRIES))
+    writeFileSync(`dist/cjs/${name}.js`, `module.exports = require("./all.js").${name};\n`);
   writeFileSync("dist/cjs/package.json", '{ "type": "commonjs" }\n');
 }
 
@@ -58,14 +72,35 @@ await bundle("dist/node", "node", "module-embedded", {
   packages: "external",
 });
 chmodSync("dist/node/cli.js", 0o755);
-writeLicences(await bundle("dist/web", "web", "module-embedded", { entryPoints: { ...entryPoints, plots }, external: ["@observablehq/plot"] }));
+writeLicences(
+  await bundle("dist/web", "web", "module-embedded", {
+    entryPoints: { ...entryPoints, plots },
+    external: ["@observablehq/plot"],
+  }),
+);
 // On its own, so that a bundler can copy it without following imports.
 await bundle("dist/web", "web", "module-embedded", { entryPoints: { worker: platformFile("web-worker") } });
-await bundle("dist/workerd", "edge", "module-imported", { entryPoints, loader: { ".wasm": "copy" }, assetNames: "[name]" });
+await bundle("dist/workerd", "edge", "module-imported", {
+  entryPoints,
+  loader: { ".wasm": "copy" },
+  assetNames: "[name]",
+});
 await bundleCommonJs();
 
-if (!process.argv.includes("--no-types")) {
-  execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", "-p", "tsconfig.build.json"], { stdio: "inherit" });
-  cpSync("build/types/src", "dist/types", { recursive: true, filter: (path) => !/[\\/](cli|engine)$/.test(path) });
-  cpSync("dist/types", "dist/cjs/types", { recursive: true });
+// Nothing here has side effects, and bundlers warn about imports that are only for those.
+for (const file of readdirSync("dist", { recursive: true }).filter((name) => name.endsWith(".js"))) {
+  writeFileSync(`dist/${file}`, readFileSync(`dist/${file}`, "utf8").replace(/^import "\.\/chunk-\w+\.js";\n/gm, ""));
 }
+
+// Only the declarations that the entries reach are shipped.
+execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", "-p", "tsconfig.build.json"], { stdio: "inherit" });
+const input = Object.fromEntries(
+  Object.entries({ ...ENTRIES, plots: "plots/index" }).map(([name, path]) => [name, `build/types/src/${path}.d.ts`]),
+);
+const types = await rollup({
+  input,
+  plugins: [dts()],
+  external: (id) => id.includes("build/kernels"),
+  treeshake: { moduleSideEffects: false },
+});
+for (const dir of ["dist/types", "dist/cjs/types"]) await types.write({ dir, hoistTransitiveImports: false });

@@ -8,7 +8,12 @@ import { plant, plantRatings } from "./support/planted.mjs";
 import { range } from "./support/reference.mjs";
 
 const { folder, run, write } = scratchFolder();
-const pages = ["README.md", ...readdirSync("docs", { recursive: true }).filter((name) => name.endsWith(".md")).map((name) => `docs/${name}`)];
+const pages = [
+  "README.md",
+  ...readdirSync("docs", { recursive: true })
+    .filter((name) => name.endsWith(".md"))
+    .map((name) => `docs/${name}`),
+];
 
 beforeAll(() => {
   const ratings = plantRatings();
@@ -17,7 +22,13 @@ beforeAll(() => {
   write("ratings-test.csv", ratingsCsv(ratings.filter((_, n) => n % 9 === 0)));
   write("plays.csv", ratingsCsv([...ratings, ratings[0]]));
   write("visitors.csv", "userId,movieId,rating\nv,1,5\n");
-  write("movies.csv", toCsv([["movieId", "title", "genres"], ...range(90).map((item) => [item, `Film ${item}`, ["Comedy|Drama", "Action", "Drama"][item % 3]])]));
+  write(
+    "movies.csv",
+    toCsv([
+      ["movieId", "title", "genres"],
+      ...range(90).map((item) => [item, `Film ${item}`, ["Comedy|Drama", "Action", "Drama"][item % 3]]),
+    ]),
+  );
   for (const [view, name] of ["genes", "lipids"].entries()) {
     write(`${name}.csv`, wideCsv(seen[view].slice(0, 50), name));
     write(`cohort/${name}.csv`, wideCsv(seen[view].slice(50), name, 50));
@@ -28,12 +39,19 @@ beforeAll(() => {
 
 test.each(pages)("%s: its examples run and its links lead somewhere", (page) => {
   const text = readFileSync(page, "utf8");
-  for (const [, target] of text.matchAll(/\]\((?!http)([^)#]+)/g)) expect(existsSync(join(dirname(page), target)), target).toBe(true);
+  for (const [, target] of text.matchAll(/\]\((?!http)([^)#]+)/g))
+    expect(existsSync(join(dirname(page), target)), target).toBe(true);
   for (const [, language, code] of text.matchAll(/```(js|sh)\n(.*?)```/gs)) {
     write("block.mjs", code);
     // The whole protocol takes minutes, so one sample of one shared rank stands in for it.
-    const lines = code.split("\n").map((line) => line.replace(/^npx /, "").replace(/^pcmf experiment.*/, "$& --trials 1 --shared 6")).filter((line) => line.startsWith("pcmf "));
-    const { status, stderr } = language === "js" ? run(process.execPath, "block.mjs") : run("sh", "-ec", `pcmf() { "${process.execPath}" "${CLI}" "$@"; }\n${lines.join("\n")}`);
+    const lines = code
+      .split("\n")
+      .map((line) => line.replace(/^npx /, "").replace(/^pcmf experiment.*/, "$& --trials 1 --shared 6"))
+      .filter((line) => line.startsWith("pcmf "));
+    const { status, stderr } =
+      language === "js"
+        ? run(process.execPath, "block.mjs")
+        : run("sh", "-ec", `pcmf() { "${process.execPath}" "${CLI}" "$@"; }\n${lines.join("\n")}`);
     expect(status, `${code}${stderr}`).toBe(0);
   }
   expect(text).toMatch(/^# /);

@@ -23,13 +23,17 @@ test("splits by cell, row and time part the cells as they say", async () => {
   const byRow = await cellsIn(split(views, { by: "row" }).test);
   const users = new Set(byRow.map((cell) => cell.split(" ")[0]));
   expect([users.size, byRow.sort()]).toEqual([30, names(ratings.filter(({ user }) => users.has(user)))]);
-  expect((await cellsIn(split(views, { by: "time" }).test)).sort()).toEqual(names(ratings.slice(-Math.round(0.2 * ratings.length))));
+  expect((await cellsIn(split(views, { by: "time" }).test)).sort()).toEqual(
+    names(ratings.slice(-Math.round(0.2 * ratings.length))),
+  );
   expect((await Promise.all(folds(views, 4).map((fold) => cellsIn(fold.test)))).flat().sort()).toEqual(names(ratings));
   expect(await failure(() => split(plant().views, { by: "time" }))).toMatch(/no times/);
 });
 
 test("repeats are merged before a split", async () => {
-  const { train, test: held } = split({ ratings: cells([...ratings, ...ratings], { ...RATING_FIELDS, duplicates: "mean" }) });
+  const { train, test: held } = split({
+    ratings: cells([...ratings, ...ratings], { ...RATING_FIELDS, duplicates: "mean" }),
+  });
   expect((await cellsIn(train)).length + (await cellsIn(held)).length).toBe(ratings.length);
 });
 
@@ -38,20 +42,35 @@ test("errors match a count by hand, unseen ids included", async () => {
   const model = await fit({ ratings: cells(known, RATING_FIELDS) });
   const [{ model: own, baseline }] = evaluate(model, { ratings: cells(held, RATING_FIELDS) });
   const errors = held.map(({ user, item, rating }) => model.predict("ratings", user, item) - rating);
-  expect(own).toMatchObject({ rmse: expect.closeTo(Math.sqrt(mean(errors.map((error) => error ** 2))), 9), mae: expect.closeTo(mean(errors.map(Math.abs)), 9) });
-  expect(baseline.mae).toBeCloseTo(mean(held.map(({ rating }) => Math.abs(rating - mean(known.map((cell) => cell.rating))))), 9);
+  expect(own).toMatchObject({
+    rmse: expect.closeTo(Math.sqrt(mean(errors.map((error) => error ** 2))), 9),
+    mae: expect.closeTo(mean(errors.map(Math.abs)), 9),
+  });
+  expect(baseline.mae).toBeCloseTo(
+    mean(held.map(({ rating }) => Math.abs(rating - mean(known.map((cell) => cell.rating))))),
+    9,
+  );
 });
 
 test("ranking scores match a count by hand", async () => {
   const model = await fit({ clicks: cells(ratings, { row: "user", column: "item" }) });
   const top = model.recommend("clicks", "u1").map(({ id }) => id);
-  const [{ model: own }] = evaluate(model, { clicks: cells({ rows: ["u1", "u1", "u1", "nobody"], columns: [top[0], top[2], "new", 1] }) }, { count: 4 });
+  const [{ model: own }] = evaluate(
+    model,
+    { clicks: cells({ rows: ["u1", "u1", "u1", "nobody"], columns: [top[0], top[2], "new", 1] }) },
+    { count: 4 },
+  );
   const expected = { precision: 2 / 4, recall: 2 / 3, ndcg: 1.5 / (1.5 + 1 / Math.log2(3)), map: (1 + 2 / 3) / 3 };
   for (const [key, value] of Object.entries(expected)) expect(own[key]).toBeCloseTo(value, 9);
 });
 
 test("a category is held out whole, and scored by accuracy", async () => {
-  const rows = range(90).map((id) => ({ id, kind: `k${id % 3}`, x: (id % 3) + id / 900, y: (id % 3 === 1) + id / 900 }));
+  const rows = range(90).map((id) => ({
+    id,
+    kind: `k${id % 3}`,
+    x: (id % 3) + id / 900,
+    y: (id % 3 === 1) + id / 900,
+  }));
   const { train, test: held } = split({ a: table(rows, { row: "id" }) }, { fraction: 0.1 });
   const [{ model, baseline }] = evaluate(await fit(train), held);
   expect([model.accuracy > 0.8, baseline.accuracy < 0.6]).toEqual([true, true]);
@@ -69,5 +88,7 @@ test("compare says that sharing helps related views, and not unrelated ones", as
   expect(related.partlyVersusSeparate.upper).toBeLessThan(0);
   const unrelated = await compare(plant({ ...shape, factors: [..."aaabbb"] }).views);
   expect(unrelated.map(({ verdict }) => verdict)).toEqual(["unclear", "unclear"]);
-  expect(unrelated.some(({ negativeTransfer, summary }) => negativeTransfer && /negative transfer/.test(summary))).toBe(true);
+  expect(unrelated.some(({ negativeTransfer, summary }) => negativeTransfer && /negative transfer/.test(summary))).toBe(
+    true,
+  );
 });

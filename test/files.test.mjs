@@ -10,7 +10,9 @@ const file = (content, options, path = "t.csv") => ({ path, content, options });
 async function cellsOf(content, options) {
   const { views } = await readFiles([file(content, options)]);
   const { rows, columns, values, observed } = (await fit(views, OFFSETS)).fill("t");
-  return rows.flatMap((row, i) => columns.flatMap((column, j) => (observed[i][j] ? [`${row}/${column}=${values[i][j]}`] : []))).sort();
+  return rows
+    .flatMap((row, i) => columns.flatMap((column, j) => (observed[i][j] ? [`${row}/${column}=${values[i][j]}`] : [])))
+    .sort();
 }
 
 const WIDE = "id,höhe,体重\n007,1.5,\nZoë,0,2500.25\ns3,,-0.07\ns4,12,3\n";
@@ -40,7 +42,12 @@ describe.each([
     ["with pandas' line numbers", eachLine(clean, (line, n) => `${n ? n - 1 : ""},${line}`)],
     ["with R's line numbers", eachLine(clean, (line, n) => `"${n || ""}",${line}`)],
     ["without a last line break", clean.trimEnd()],
-    ["a byte at a time", async function* () { for (const byte of new TextEncoder().encode(clean.replaceAll("\n", "\r\n"))) yield Uint8Array.of(byte); }],
+    [
+      "a byte at a time",
+      async function* () {
+        for (const byte of new TextEncoder().encode(clean.replaceAll("\n", "\r\n"))) yield Uint8Array.of(byte);
+      },
+    ],
   ])("%s", async (_name, content) => {
     expect(await cellsOf(content)).toEqual(expected);
   });
@@ -54,7 +61,10 @@ describe.each([
 
 test.each([
   ...["NA", "N/A", "null", "#N/A", "NaN"].map((word) => [word, WIDE.replace(/,(?=,|\n)/g, `,${word}`)]),
-  ["thousands, percentages and exponents", WIDE.replace("2500.25", '"2,500.25"').replace("-0.07", "-7%").replace("12", "1.2E+1")],
+  [
+    "thousands, percentages and exponents",
+    WIDE.replace("2500.25", '"2,500.25"').replace("-0.07", "-7%").replace("12", "1.2E+1"),
+  ],
   ["points for thousands", WIDE.replaceAll(",", ";").replaceAll(".", ",").replace("2500", "2.500")],
   ["an unnamed id column", WIDE.slice(2)],
   ["no header field for the ids", WIDE.slice(3)],
@@ -66,9 +76,16 @@ test.each([
 test.each([
   ["no header", LONG.slice(LONG.indexOf("\n") + 1)],
   ["a timestamp", eachLine(LONG, (line, n) => `${line},${n ? 1260759144 + n : "timestamp"}`)],
-  ["columns picked by name", eachLine(LONG, (line, n) => `${n || "orderId"},${line}`), { row: "USERID", column: "movieId", value: "4" }],
+  [
+    "columns picked by name",
+    eachLine(LONG, (line, n) => `${n || "orderId"},${line}`),
+    { row: "USERID", column: "movieId", value: "4" },
+  ],
   ["a merged repeat", `${LONG.replace("3,20,5", "3,20,2")}3,20,3\n`, { duplicates: "sum" }],
-  ["Matrix Market", "%%MatrixMarket matrix coordinate real general\n%\n3 30 5\n1 10 4.5e+00\n1 20 3\n2 10 1\n2 30 2\n3 20 5\n"],
+  [
+    "Matrix Market",
+    "%%MatrixMarket matrix coordinate real general\n%\n3 30 5\n1 10 4.5e+00\n1 20 3\n2 10 1\n2 30 2\n3 20 5\n",
+  ],
 ])("cells with %s", async (_, content, options) => {
   expect(await cellsOf(content, options)).toEqual(LONG_CELLS);
 });
@@ -110,7 +127,9 @@ test("files link by id names in any letter case, or by their ids when those have
   const expected = [{ set: "id", views: ["t", "u"], counts: [4, 3], common: 2 }];
   expect(await linked("ID,z\ns3,1\ns4,2\ns9,3\n")).toEqual(expected);
   expect(await linked(",z\ns3,1\ns4,2\ns9,3\n")).toEqual(expected);
-  expect(await failure(() => linked("patient,z\ns3,1\ns4,2\ns9,3\n"))).toMatch(/links to no other.*--row-set u=id.*--row-set u=u/);
+  expect(await failure(() => linked("patient,z\ns3,1\ns4,2\ns9,3\n"))).toMatch(
+    /links to no other.*--row-set u=id.*--row-set u=u/,
+  );
   expect(await linked("patient,z\ns3,1\ns4,2\ns9,3\n", { rowSet: "id" })).toEqual(expected);
   expect(await failure(() => linked("id,z\nS3,1\nS4,2\n"))).toMatch(/only 0 of its 2 "id" ids/);
   expect(await failure(() => linked("gene,s3,s4\ng1,1,2\ng2,3,4\n"))).toMatch(/--transpose u/);
@@ -124,8 +143,12 @@ async function filled(files, options) {
 
 test("a filled table keeps its dialect and its typed cells, and gains the rows it lacked", async () => {
   const content = '\uFEFFExport\r\nid;x;share;note\r\nb;2,50;NA;"x;y"\r\na;;10%;one\r\nc;2,5e0;10%;two\r\n';
-  expect(await filled([file(content), file("id,z\na,1\nb,2\nd,3\n", {}, "u.csv")])).toBe('\uFEFFExport\r\nid;x;share;note\r\nb;2,50;10%;"x;y"\r\na;2,5;10%;one\r\nc;2,5e0;10%;two\r\nd;2,5;10%;\r\n');
-  expect(await filled([file("gene,a,b,c\ng1,4,,4\ng2,,7,7\n", { transpose: true })])).toBe("gene,a,b,c\ng1,4,4,4\ng2,7,7,7\n");
+  expect(await filled([file(content), file("id,z\na,1\nb,2\nd,3\n", {}, "u.csv")])).toBe(
+    '\uFEFFExport\r\nid;x;share;note\r\nb;2,50;10%;"x;y"\r\na;2,5;10%;one\r\nc;2,5e0;10%;two\r\nd;2,5;10%;\r\n',
+  );
+  expect(await filled([file("gene,a,b,c\ng1,4,,4\ng2,,7,7\n", { transpose: true })])).toBe(
+    "gene,a,b,c\ng1,4,4,4\ng2,7,7,7\n",
+  );
 });
 
 test("formulas are escaped, read back unchanged, and written verbatim on request", async () => {
@@ -139,7 +162,7 @@ test("formulas are escaped, read back unchanged, and written verbatim on request
 
 test("mangled files are read or refused, and never crash the reader", async () => {
   const random = randomSource("files");
-  const pieces = [...',;\t "\n\r\'.%-|e0', "", "NA", "1e999", "\uFEFF", "id"];
+  const pieces = [...",;\t \"\n\r'.%-|e0", "", "NA", "1e999", "\uFEFF", "id"];
   let read = 0;
   for (let trial = 0; trial < 3000; trial++) {
     let text = random.pick([WIDE, LONG, "%%MatrixMarket matrix array real symmetric\n2 2\n1\n2\n4\n"]);
@@ -148,7 +171,10 @@ test("mangled files are read or refused, and never crash the reader", async () =
       text = text.slice(0, at) + random.pick(pieces) + text.slice(at + random.pick([0, 1, 1, 3, 99]));
     }
     const outcome = await failure(() => readFiles([file(text, { transpose: trial % 7 === 0 })]));
-    expect([text, outcome]).toEqual([text, expect.stringMatching(/^(no error|(bad-input|ambiguous-file|duplicate-cell|limit): )/)]);
+    expect([text, outcome]).toEqual([
+      text,
+      expect.stringMatching(/^(no error|(bad-input|ambiguous-file|duplicate-cell|limit): )/),
+    ]);
     read += Number(outcome === "no error");
   }
   expect(read).toBeGreaterThan(300);

@@ -12,21 +12,43 @@ const COUNTS = [0, 1, 2, 63, 64, 65, 2500, 7, 130];
 const NEIGHBOURS = 2600;
 
 /** One half-step in the kernels, and the same in float64. */
-function halfStep({ rank, kernel = "solveDirect", offsets = false, uncertainty, implicit = false, counts = COUNTS, workspace = new Workspace() }) {
+function halfStep({
+  rank,
+  kernel = "solveDirect",
+  offsets = false,
+  uncertainty,
+  implicit = false,
+  counts = COUNTS,
+  workspace = new Workspace(),
+}) {
   const random = randomSource(rank);
   const size = rank + Number(offsets);
   const vectors = range(NEIGHBOURS).map(() => range(size).map(() => Math.fround(random.normal())));
   const doubts = vectors.map(() => range(rank).map(() => 0.5 * random.normal()));
-  const covarianceOf = (j) => uncertainty && doubts[j].map((a, k) => doubts[j].map((b, n) => (uncertainty === "whole" || k === n ? a * b : 0)));
-  const lines = counts.map((count) => random.shuffle(range(NEIGHBOURS)).slice(0, count).sort((a, b) => a - b).map((j) => ({ j, value: random.uniform() + 0.5, weight: random.uniform() + 0.5 })));
+  const covarianceOf = (j) =>
+    uncertainty && doubts[j].map((a, k) => doubts[j].map((b, n) => (uncertainty === "whole" || k === n ? a * b : 0)));
+  const lines = counts.map((count) =>
+    random
+      .shuffle(range(NEIGHBOURS))
+      .slice(0, count)
+      .sort((a, b) => a - b)
+      .map((j) => ({ j, value: random.uniform() + 0.5, weight: random.uniform() + 0.5 })),
+  );
   const ridge = range(size).map(() => 1 + random.uniform());
   const [priorMeans, before] = [0, 1].map(() => counts.map(() => range(size).map(() => 0.3 * random.normal())));
 
   const neighbours = putSmall(workspace, vectors, size);
   const [means, variances] = [putSmall(workspace, before, size), allocateDense(workspace, counts.length, size)];
   const triangle = (size * (size + 1)) / 2;
-  const whole = uncertainty === "whole" && putSmall(workspace, range(NEIGHBOURS).map((j) => covarianceOf(j).flatMap((row, k) => row.slice(0, k + 1))), triangle);
-  const gram = implicit && range(rank).map((a) => range(rank).map((b) => sum(vectors.map((vector) => vector[a] * vector[b]))));
+  const whole =
+    uncertainty === "whole" &&
+    putSmall(
+      workspace,
+      range(NEIGHBOURS).map((j) => covarianceOf(j).flatMap((row, k) => row.slice(0, k + 1))),
+      triangle,
+    );
+  const gram =
+    implicit && range(rank).map((a) => range(rank).map((b) => sum(vectors.map((vector) => vector[a] * vector[b]))));
   const link = {
     starts: workspace.putIntegers(range(counts.length + 1).map((entity) => sum(counts.slice(0, entity)))),
     neighbours: workspace.putIntegers(lines.flat().map(({ j }) => j)),
@@ -35,7 +57,13 @@ function halfStep({ rank, kernel = "solveDirect", offsets = false, uncertainty, 
     weight: 0.7,
     means: neighbours.address,
     stride: neighbours.stride,
-    variances: uncertainty && putSmall(workspace, doubts.map((own) => own.map((doubt) => doubt * doubt)), size).address,
+    variances:
+      uncertainty &&
+      putSmall(
+        workspace,
+        doubts.map((own) => own.map((doubt) => doubt * doubt)),
+        size,
+      ).address,
     covariances: whole.address,
     covarianceStride: whole.stride,
     rank,
@@ -44,22 +72,57 @@ function halfStep({ rank, kernel = "solveDirect", offsets = false, uncertainty, 
     background: implicit && putSmall(workspace, gram, rank).address,
     errors: workspace.allocate(4 * counts.length),
   };
-  const step = { size, ridge, links: [link], means: means.address, variances: variances.address, priorMeans: putSmall(workspace, priorMeans, size).address };
+  const step = {
+    size,
+    ridge,
+    links: [link],
+    means: means.address,
+    variances: variances.address,
+    priorMeans: putSmall(workspace, priorMeans, size).address,
+  };
   const { job, scratchBytes } = writeStep(workspace, { ...step, gradientSteps: 300, tolerance: 1e-7 }, kernel);
   workspace.kernels[kernel](job, 0, counts.length, workspace.allocate(scratchBytes));
 
-  const rowOf = (dense, entity) => [...floatsOf(workspace, dense).subarray((entity * dense.stride) / 4).slice(0, size)];
+  const rowOf = (dense, entity) => [
+    ...floatsOf(workspace, dense)
+      .subarray((entity * dense.stride) / 4)
+      .slice(0, size),
+  ];
   return lines.map((line, entity) => {
     const present = new Map(line.map((cell) => [cell.j, cell]));
-    const everyCell = () => vectors.map((vector, j) => ({ vector, target: Number(present.has(j)), weight: 1 + (present.get(j)?.value ?? 0) }));
-    const ownCells = () => line.map(({ j, value, weight }) => ({ weight, target: value - (vectors[j][rank] ?? 0), vector: vectors[j].slice(0, rank).concat(offsets ? 1 : []), covariance: covarianceOf(j) }));
+    const everyCell = () =>
+      vectors.map((vector, j) => ({
+        vector,
+        target: Number(present.has(j)),
+        weight: 1 + (present.get(j)?.value ?? 0),
+      }));
+    const ownCells = () =>
+      line.map(({ j, value, weight }) => ({
+        weight,
+        target: value - (vectors[j][rank] ?? 0),
+        vector: vectors[j].slice(0, rank).concat(offsets ? 1 : []),
+        covariance: covarianceOf(j),
+      }));
     const terms = implicit && line.length > 0 ? everyCell() : ownCells();
     const start = before[entity];
     const spread = (covariance) => sum((covariance || []).map((row, a) => start[a] * dot(row, start)));
     return {
-      got: { mean: rowOf(means, entity), variances: rowOf(variances, entity), error: workspace.floats(link.errors, counts.length)[entity] },
-      expected: solveRidge(terms.map((term) => ({ ...term, weight: 0.7 * term.weight })), ridge, priorMeans[entity]),
-      error: sum(terms.map(({ weight, target, vector, covariance }) => weight * ((target - dot(vector, start)) ** 2 + spread(covariance)))),
+      got: {
+        mean: rowOf(means, entity),
+        variances: rowOf(variances, entity),
+        error: workspace.floats(link.errors, counts.length)[entity],
+      },
+      expected: solveRidge(
+        terms.map((term) => ({ ...term, weight: 0.7 * term.weight })),
+        ridge,
+        priorMeans[entity],
+      ),
+      error: sum(
+        terms.map(
+          ({ weight, target, vector, covariance }) =>
+            weight * ((target - dot(vector, start)) ** 2 + spread(covariance)),
+        ),
+      ),
     };
   });
 }
@@ -68,7 +131,13 @@ function expectAgreement(options) {
   for (const { got, expected, error } of halfStep(options)) {
     if (options.kernel !== "measureErrors") expect(largestGap(got.mean, expected.mean)).toBeLessThan(2e-4);
     expect(Math.abs(got.error - error)).toBeLessThanOrEqual(1e-4 * error + 1e-5);
-    if (!options.kernel) expect(largestGap(got.variances, expected.covariance.map((row, k) => row[k]))).toBeLessThan(1e-4);
+    if (!options.kernel)
+      expect(
+        largestGap(
+          got.variances,
+          expected.covariance.map((row, k) => row[k]),
+        ),
+      ).toBeLessThan(1e-4);
   }
 }
 
@@ -84,7 +153,8 @@ describe("the half-step agrees with float64", () => {
       expectAgreement({ rank, offsets, uncertainty: "diagonal", kernel: "solveByGradient" });
       expectAgreement({ rank, offsets, kernel: "measureErrors" });
     }
-    for (const kernel of [undefined, "solveByGradient", "measureErrors"]) expectAgreement({ rank, kernel, implicit: true });
+    for (const kernel of [undefined, "solveByGradient", "measureErrors"])
+      expectAgreement({ rank, kernel, implicit: true });
   });
 
   test("when entities have the same neighbours", () => {
@@ -94,7 +164,8 @@ describe("the half-step agrees with float64", () => {
   test("at addresses above 2 GiB", () => {
     const workspace = new Workspace();
     workspace.allocate(3 * 2 ** 30);
-    for (const kernel of [undefined, "solveByGradient"]) expectAgreement({ rank: 9, offsets: true, uncertainty: "diagonal", kernel, workspace });
+    for (const kernel of [undefined, "solveByGradient"])
+      expectAgreement({ rank: 9, offsets: true, uncertainty: "diagonal", kernel, workspace });
   });
 });
 
@@ -110,7 +181,12 @@ test("no array over the memory is used after an allocation that could have moved
     const model = await fit(views, { start: await fit(views, { ...options, maxSweeps: 25 }) });
     const visitor = model.foldIn("user", { ratings: { 1: 5 }, clicks: [4] });
     expect(model.recommend("clicks", visitor)).toHaveLength(10);
-    expect(model.fill("ratings", { interval: options.ranks ? undefined : 0.9 }).values.flat().every(Number.isFinite)).toBe(true);
+    expect(
+      model
+        .fill("ratings", { interval: options.ranks ? undefined : 0.9 })
+        .values.flat()
+        .every(Number.isFinite),
+    ).toBe(true);
   }
   spy.mockRestore();
 });
@@ -122,12 +198,13 @@ test("TypeScript writes the records' fields in the order that AssemblyScript dec
 });
 
 test("the kernels have no memory, globals or data of their own", () => {
-  const bytes = readFileSync("build/kernels-shared.wasm");
+  const bytes = readFileSync("build/kernels.wasm");
   const sections = [];
   for (let at = 8; at < bytes.length; ) {
     sections.push(bytes[at++]);
     let length = 0;
-    for (let shift = 0, more = true; more; shift += 7) [length, more] = [length | ((bytes[at] & 127) << shift), bytes[at++] > 127];
+    for (let shift = 0, more = true; more; shift += 7)
+      [length, more] = [length | ((bytes[at] & 127) << shift), bytes[at++] > 127];
     at += length;
   }
   expect(sections).toContain(10);

@@ -5,7 +5,10 @@ import { dot, largestGap, mean, range, sum } from "./support/reference.mjs";
 
 const ratings = plantRatings();
 const items = range(93).map((item) => ({ item, group: `g${item % 3}`, size: (item % 7) + 0.5 }));
-const viewsOf = (kind, list = ratings) => ({ ratings: cells(list, { ...RATING_FIELDS, kind }), items: table(items, { row: "item" }) });
+const viewsOf = (kind, list = ratings) => ({
+  ratings: cells(list, { ...RATING_FIELDS, kind }),
+  items: table(items, { row: "item" }),
+});
 const FIXED = { ranks: { shared: 3, private: 1 }, lambda: 3 };
 const cellsOf = (key, id, across) => ratings.filter((own) => own[key] === id).map((own) => [own[across], own.rating]);
 
@@ -21,11 +24,21 @@ describe.each([
 
   test("is the model that was saved", () => {
     expect(Buffer.compare(model.save(), trained.save())).toBe(0);
-    expect([model.settings, model.ids("item"), model.fill("ratings")]).toEqual([trained.settings, trained.ids("item"), trained.fill("ratings")]);
+    expect([model.settings, model.ids("item"), model.fill("ratings")]).toEqual([
+      trained.settings,
+      trained.ids("item"),
+      trained.fill("ratings"),
+    ]);
   });
 
   test("gives back a training row's factors when it is folded in, and a column's nearly", () => {
-    for (const user of model.ids("user")) expect(largestGap(model.foldIn("user", { ratings: cellsOf("user", user, "item") }).factors, model.factorsOf("user", user))).toBeLessThan(1e-3);
+    for (const user of model.ids("user"))
+      expect(
+        largestGap(
+          model.foldIn("user", { ratings: cellsOf("user", user, "item") }).factors,
+          model.factorsOf("user", user),
+        ),
+      ).toBeLessThan(1e-3);
     const { item, ...attributes } = items[5];
     const again = model.foldIn("item", { ratings: cellsOf("item", item, "user"), items: attributes });
     expect(largestGap(again.factors, model.factorsOf("item", item))).toBeLessThan(options.ranks ? 0.01 : 0.1);
@@ -34,13 +47,23 @@ describe.each([
   test("recommends a visitor their group, and says which cell led there", () => {
     const visitor = model.foldIn("user", { ratings: { 1: 5, 4: 5, 7: 4, nothing: 5 } });
     const top = model.recommend("ratings", visitor, { count: 5 });
-    expect([top.map(({ id }) => id % 3), visitor.ignored]).toEqual([[1, 1, 1, 1, 1], [{ view: "ratings", id: "nothing" }]]);
-    expect(model.explain("ratings", visitor, top[0].id).map(({ id }) => id).sort()).toEqual([1, 4, 7]);
+    expect([top.map(({ id }) => id % 3), visitor.ignored]).toEqual([
+      [1, 1, 1, 1, 1],
+      [{ view: "ratings", id: "nothing" }],
+    ]);
+    expect(
+      model
+        .explain("ratings", visitor, top[0].id)
+        .map(({ id }) => id)
+        .sort(),
+    ).toEqual([1, 4, 7]);
   });
 
   test("places a new item from its attributes alone", () => {
     const item = model.foldIn("item", { items: { group: "g2" } });
-    expect(mean(model.recommend("ratings", item, { count: 20 }).map(({ id }) => Number(id.slice(1) % 3 === 2)))).toBeGreaterThan(0.8);
+    expect(
+      mean(model.recommend("ratings", item, { count: 20 }).map(({ id }) => Number(id.slice(1) % 3 === 2))),
+    ).toBeGreaterThan(0.8);
   });
 
   test("ranks exactly the unseen, allowed and undenied items", () => {
@@ -60,7 +83,12 @@ describe.each([
     const cosine = (a, b) => dot(a, b) / Math.sqrt(dot(a, a) * dot(b, b)) || 0;
     const list = model.similar("item", 4, { count: 200 });
     expect(list).toHaveLength(92);
-    expect(largestGap(list.map(({ score }) => score), list.map(({ id }) => cosine(model.factorsOf("item", 4), model.factorsOf("item", id))))).toBeLessThan(1e-5);
+    expect(
+      largestGap(
+        list.map(({ score }) => score),
+        list.map(({ id }) => cosine(model.factorsOf("item", 4), model.factorsOf("item", id))),
+      ),
+    ).toBeLessThan(1e-5);
   });
 
   test("is a warm start for data with users added and removed", async () => {
@@ -68,32 +96,55 @@ describe.each([
     const warm = await fit(viewsOf(kind, changed), { start: model });
     expect([warm.has("user", "a0"), warm.has("user", "u0")]).toEqual([true, false]);
     expect(warm.report.sweeps).toBeLessThan(model.report.sweeps / 2);
-    expect(largestGap(range(90).map((item) => warm.predict("ratings", "a0", item)), range(90).map((item) => model.predict("ratings", "u0", item)))).toBeLessThan(0.15);
+    expect(
+      largestGap(
+        range(90).map((item) => warm.predict("ratings", "a0", item)),
+        range(90).map((item) => model.predict("ratings", "u0", item)),
+      ),
+    ).toBeLessThan(0.15);
   });
 });
 
 test("an unseen id gets the mean plus the known offset, and is flagged", async () => {
   const model = await fit({ ratings: cells(ratings, RATING_FIELDS) }, { ranks: {}, lambda: 1 });
   const at = (user, item) => model.predict("ratings", user, item);
-  expect(model.estimate("ratings", "nobody", "nothing")).toEqual({ value: expect.closeTo(mean(ratings.map(({ rating }) => rating)), 9), unseenRow: true, unseenColumn: true });
+  expect(model.estimate("ratings", "nobody", "nothing")).toEqual({
+    value: expect.closeTo(mean(ratings.map(({ rating }) => rating)), 9),
+    unseenRow: true,
+    unseenColumn: true,
+  });
   expect(at("u1", "nothing") + at("nobody", 2) - at("nobody", "nothing")).toBeCloseTo(at("u1", 2), 5);
   expect(model.estimate("ratings", "u1", "nothing")).toMatchObject({ unseenRow: false, unseenColumn: true });
 });
 
 test("contributions add up to the score", async () => {
   const model = await fit(viewsOf("implicit"), FIXED);
-  expect(sum(model.explain("ratings", "u3", 9, { count: 999 }).map(({ contribution }) => contribution))).toBeCloseTo(model.predict("ratings", "u3", 9), 4);
+  expect(sum(model.explain("ratings", "u3", 9, { count: 999 }).map(({ contribution }) => contribution))).toBeCloseTo(
+    model.predict("ratings", "u3", 9),
+    4,
+  );
 });
 
 test("ties keep the order of the ids, and a zero vector has cosine 0", async () => {
-  const model = await fit({ a: cells({ rows: [0, 0, 1], columns: [0, 1, 0], values: [1, 2, 3] }, { columnIds: range(9) }) }, FIXED);
+  const model = await fit(
+    { a: cells({ rows: [0, 0, 1], columns: [0, 1, 0], values: [1, 2, 3] }, { columnIds: range(9) }) },
+    FIXED,
+  );
   expect(model.similar("a columns", 8, { count: 5 })).toEqual(range(5).map((id) => ({ id, score: 0 })));
 });
 
 test("items that one person rated once do not top the list", async () => {
   const rare = range(30).map((n) => ({ user: `u${n}`, item: 100 + n, rating: 5 }));
-  const model = await fit({ ratings: cells([...ratings, ...rare], RATING_FIELDS) }, { ranks: { private: 2 }, lambda: 1 });
-  const rareShare = (options) => mean(range(50).flatMap((n) => model.recommend("ratings", `u${60 + n}`, { count: 5, ...options }).map(({ id }) => Number(id >= 100))));
+  const model = await fit(
+    { ratings: cells([...ratings, ...rare], RATING_FIELDS) },
+    { ranks: { private: 2 }, lambda: 1 },
+  );
+  const rareShare = (options) =>
+    mean(
+      range(50).flatMap((n) =>
+        model.recommend("ratings", `u${60 + n}`, { count: 5, ...options }).map(({ id }) => Number(id >= 100)),
+      ),
+    );
   expect(rareShare({ raw: true })).toBeGreaterThan(0.2);
   expect(rareShare({})).toBeLessThan(0.1);
 });
@@ -101,10 +152,20 @@ test("items that one person rated once do not top the list", async () => {
 test("a table's row or column folds in to its training values", async () => {
   const { views, seen, truth } = plant();
   const model = await fit(views);
-  expect(largestGap(model.foldIn("rows", { a: seen[0][7].entries(), b: seen[1][7].entries() }).factors, model.factorsOf("rows", 7))).toBeLessThan(1e-3);
+  expect(
+    largestGap(
+      model.foldIn("rows", { a: seen[0][7].entries(), b: seen[1][7].entries() }).factors,
+      model.factorsOf("rows", 7),
+    ),
+  ).toBeLessThan(1e-3);
   const column = model.foldIn("a columns", { a: seen[0].map((row, i) => [i, row[2]]) });
   expect(largestGap(column.factors, model.factorsOf("a columns", 2))).toBeLessThan(0.02);
-  expect(largestGap(truth[0].map((_, i) => model.predict("a", i, column)), truth[0].map((_, i) => model.predict("a", i, 2)))).toBeLessThan(0.05);
+  expect(
+    largestGap(
+      truth[0].map((_, i) => model.predict("a", i, column)),
+      truth[0].map((_, i) => model.predict("a", i, 2)),
+    ),
+  ).toBeLessThan(0.05);
 });
 
 test("a thousand models live at once", async () => {

@@ -36,7 +36,15 @@ function succeed(program, ...parameters) {
 }
 
 function bundled(contents, options) {
-  return buildSync({ stdin: { contents, resolveDir: folder }, bundle: true, write: false, format: "esm", minify: true, logLevel: "error", ...options }).outputFiles[0].text;
+  return buildSync({
+    stdin: { contents, resolveDir: folder },
+    bundle: true,
+    write: false,
+    format: "esm",
+    minify: true,
+    logLevel: "error",
+    ...options,
+  }).outputFiles[0].text;
 }
 
 describe.skipIf(!runtimesInstalled && !required)("the packed package (npm ci --prefix test/runtimes)", () => {
@@ -71,7 +79,9 @@ describe.skipIf(!runtimesInstalled && !required)("the packed package (npm ci --p
 
   test("runs in Vercel's edge-runtime", async () => {
     const source = `${IMPORT}${JOB}\naddEventListener("fetch", (event) => event.respondWith(job(pcmf).then((text) => new Response(text))));`;
-    const runtime = new (requireRuntime("edge-runtime").EdgeRuntime)({ initialCode: bundled(source, { format: "iife", conditions: ["edge-light"] }) });
+    const runtime = new (requireRuntime("edge-runtime").EdgeRuntime)({
+      initialCode: bundled(source, { format: "iife", conditions: ["edge-light"] }),
+    });
     expectAnswers(await (await runtime.dispatchFetch("http://localhost/")).text());
   });
 
@@ -84,7 +94,10 @@ describe.skipIf(!runtimesInstalled && !required)("the packed package (npm ci --p
     const vite = how.includes("Vite");
     const head = `${vite ? IMPORT : IMPORT.replace('"pcmf"', '"./node_modules/pcmf/dist/web/index.js"')}${JOB}`;
     write("inner.js", `${head}\njob(pcmf).then(postMessage);`);
-    write("page.js", `${head}\nwindow.results = job(pcmf).then((text) => new Promise((resolve) => { new Worker(new URL("./inner.js", import.meta.url), { type: "module" }).onmessage = ({ data }) => resolve([text, data]); }));`);
+    write(
+      "page.js",
+      `${head}\nwindow.results = job(pcmf).then((text) => new Promise((resolve) => { new Worker(new URL("./inner.js", import.meta.url), { type: "module" }).onmessage = ({ data }) => resolve([text, data]); }));`,
+    );
     write("index.html", '<!doctype html><script type="module" src="./page.js"></script>');
     if (vite) await build({ root: folder, configFile: false, logLevel: "silent" });
     const [server, browser] = [await serve(vite ? join(folder, "dist") : folder, { isolated }), await launchBrowser()];
@@ -101,32 +114,71 @@ describe.skipIf(!runtimesInstalled && !required)("the packed package (npm ci --p
 
   test("has types that resolve", () => {
     succeed(binary("publint"), "run", "--strict", "source", "--pack", "npm");
-    succeed(binary("attw"), `pcmf-${JSON.parse(readFileSync("package.json")).version}.tgz`, "--profile", "node16", "--exclude-entrypoints", "plots");
-    write("typed.ts", 'import { fit, table } from "pcmf";\nimport "pcmf/files";\nimport "pcmf/theory";\nimport "pcmf/experiment";\nimport "pcmf/plots";\nexport const value: number = (await fit({ a: table([[1]]) })).predict("a", 0, 0);');
-    succeed(resolve("node_modules/.bin/tsc"), "--noEmit", "--strict", "--module", "nodenext", "--target", "es2022", "typed.ts");
+    succeed(
+      binary("attw"),
+      `pcmf-${JSON.parse(readFileSync("package.json")).version}.tgz`,
+      "--profile",
+      "node16",
+      "--exclude-entrypoints",
+      "plots",
+    );
+    write(
+      "typed.ts",
+      'import { fit, table } from "pcmf";\nimport "pcmf/files";\nimport "pcmf/theory";\nimport "pcmf/experiment";\nimport "pcmf/plots";\nexport const value: number = (await fit({ a: table([[1]]) })).predict("a", 0, 0);',
+    );
+    succeed(
+      resolve("node_modules/.bin/tsc"),
+      "--noEmit",
+      "--strict",
+      "--module",
+      "nodenext",
+      "--target",
+      "es2022",
+      "typed.ts",
+    );
   });
 
-  test.each([["pcmf", 60_000], ["pcmf/serve", 25_000]])("%s bundles to at most %i bytes gzipped, without the command line", (name, most) => {
+  test.each([
+    ["pcmf", 60_000],
+    ["pcmf/serve", 25_000],
+  ])("%s bundles to at most %i bytes gzipped, without the command line", (name, most) => {
     const code = bundled(`export * from "${name}";`);
     expect(gzipSync(code).length).toBeLessThanOrEqual(most);
     expect(code).not.toMatch(/node:|commander|Papa/);
   });
 
   test("says so when the runtime refuses the kernels, as one without SIMD does", () => {
-    write("old.mjs", `${IMPORT}\nWebAssembly.Module = function () { throw new WebAssembly.CompileError("invalid opcode 0xfd"); };\nawait pcmf.fit({ a: pcmf.table([[1]]) }).catch((error) => console.log(error.code, error.message));`);
+    write(
+      "old.mjs",
+      `${IMPORT}\nWebAssembly.Module = function () { throw new WebAssembly.CompileError("invalid opcode 0xfd"); };\nawait pcmf.fit({ a: pcmf.table([[1]]) }).catch((error) => console.log(error.code, error.message));`,
+    );
     expect(succeed(process.execPath, "old.mjs")).toMatch(/^unsupported-runtime pcmf needs WebAssembly with SIMD/);
   });
 
   test("the edge example answers users and visitors, and refuses bad requests", async () => {
     const worker = (await bundleWorker("examples/edge/worker.mjs", join(folder, "example"), fixture))();
     const ask = async (query, body) => {
-      const response = await worker.dispatchFetch(`http://localhost/recommend${query}`, body && { method: "POST", body });
+      const response = await worker.dispatchFetch(
+        `http://localhost/recommend${query}`,
+        body && { method: "POST", body },
+      );
       return [response.status, await response.json()];
     };
     const model = load(fixture);
     expect(await ask("?user=u1&count=3")).toEqual([200, { items: model.recommend("ratings", "u1", { count: 3 }) }]);
-    expect(await ask("", '{"clicks":[1,4]}')).toEqual([200, { items: model.recommend("ratings", model.foldIn("user", { ratings: { 1: 5, 4: 5 } })), ignored: [] }]);
-    for (const [status, query, body] of [[404, "?user=x"], [400, "?user=u1&count=x"], [400, "", "{"], [400, "", "null"], [400, "", '{"clicks":[{}]}'], [400, "", '{"cells":{"1":"x"}}'], [413, "", " ".repeat(70_000)]]) {
+    expect(await ask("", '{"clicks":[1,4]}')).toEqual([
+      200,
+      { items: model.recommend("ratings", model.foldIn("user", { ratings: { 1: 5, 4: 5 } })), ignored: [] },
+    ]);
+    for (const [status, query, body] of [
+      [404, "?user=x"],
+      [400, "?user=u1&count=x"],
+      [400, "", "{"],
+      [400, "", "null"],
+      [400, "", '{"clicks":[{}]}'],
+      [400, "", '{"cells":{"1":"x"}}'],
+      [413, "", " ".repeat(70_000)],
+    ]) {
       expect(await ask(query, body)).toEqual([status, { error: expect.any(String) }]);
     }
     await worker.dispose();
@@ -134,8 +186,11 @@ describe.skipIf(!runtimesInstalled && !required)("the packed package (npm ci --p
 
   test.skipIf(!existsSync(".git"))("installs from a git URL, with npx pcmf", () => {
     write("from-git/package.json", "{}");
-    const npm = (program, ...parameters) => execFileSync(program, parameters, { cwd: join(folder, "from-git"), encoding: "utf8", stdio: "pipe" });
+    const npm = (program, ...parameters) =>
+      execFileSync(program, parameters, { cwd: join(folder, "from-git"), encoding: "utf8", stdio: "pipe" });
     npm("npm", "install", "--prefer-offline", `git+file://${resolve(".")}`);
-    expect(npm("npx", "--no", "pcmf", "bound", "--rows=4", "--columns=10000", "--observed=60", "--private=1", "--field=3")).toMatch(/published {2}0\.111/);
+    expect(
+      npm("npx", "--no", "pcmf", "bound", "--rows=4", "--columns=10000", "--observed=60", "--private=1", "--field=3"),
+    ).toMatch(/published {2}0\.111/);
   });
 });

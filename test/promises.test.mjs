@@ -8,7 +8,9 @@ import { answersOf } from "./support/answers.mjs";
 import { scratchFolder } from "./support/command.mjs";
 import { failure, randomSource } from "./support/planted.mjs";
 
-const fixtures = readdirSync("test/fixtures", { recursive: true }).filter((name) => name.endsWith(".pcmf")).map((name) => `test/fixtures/${name}`);
+const fixtures = readdirSync("test/fixtures", { recursive: true })
+  .filter((name) => name.endsWith(".pcmf"))
+  .map((name) => `test/fixtures/${name}`);
 const saved = readFileSync("test/fixtures/format-1/automatic.pcmf");
 
 test.each(fixtures)("%s opens and answers as it always has", (path) => {
@@ -30,7 +32,9 @@ test("a truncated, altered or newer model gets a clear error", async () => {
     const altered = Buffer.from(saved);
     altered[trial < 24 ? trial : random.below(saved.length)] ^= 1 << random.below(8);
     expect(await failure(() => load(altered))).toMatch(/^(bad|newer)-model/);
-    expect(await failure(() => load(saved.subarray(0, trial < 30 ? trial : random.below(saved.length))))).toMatch(/^bad-model/);
+    expect(await failure(() => load(saved.subarray(0, trial < 30 ? trial : random.below(saved.length))))).toMatch(
+      /^bad-model/,
+    );
   }
   expect(await failure(() => load(Buffer.from(saved).fill(2, 4, 5)))).toMatch(/^newer-model: .*Upgrade/);
 });
@@ -52,14 +56,24 @@ test("a mangled model with a valid checksum is refused or usable, and never trap
 
 test("the exported declarations are the pinned ones", async () => {
   const entries = Object.entries(JSON.parse(readFileSync("package.json")).exports).filter(([, entry]) => entry.types);
-  const program = ts.createProgram(entries.map(([, { types }]) => types), { module: "nodenext", types: [] });
+  const program = ts.createProgram(
+    entries.map(([, { types }]) => types),
+    { module: ts.ModuleKind.NodeNext, types: [] },
+  );
   const [checker, printer, pinned] = [program.getTypeChecker(), ts.createPrinter({ removeComments: true }), new Map()];
   const resolve = (symbol) => (symbol.flags & ts.SymbolFlags.Alias ? checker.getAliasedSymbol(symbol) : symbol);
   // Types that an export refers to are part of the promise too.
   const pin = (symbol) => {
-    const own = (symbol.declarations ?? []).filter((node) => node.getSourceFile().fileName.includes("dist/types") && (ts.isStatement(node) || ts.isVariableDeclaration(node)));
+    const own = (symbol.declarations ?? []).filter(
+      (node) =>
+        node.getSourceFile().fileName.includes("dist/types") &&
+        (ts.isStatement(node) || ts.isVariableDeclaration(node)),
+    );
     if (pinned.has(symbol) || own.length === 0) return;
-    pinned.set(symbol, own.map((node) => printer.printNode(ts.EmitHint.Unspecified, node, node.getSourceFile())).join("\n"));
+    pinned.set(
+      symbol,
+      own.map((node) => printer.printNode(ts.EmitHint.Unspecified, node, node.getSourceFile())).join("\n"),
+    );
     const visit = (node) => {
       const found = ts.isIdentifier(node) && checker.getSymbolAtLocation(node);
       if (found) pin(resolve(found));
@@ -70,15 +84,25 @@ test("the exported declarations are the pinned ones", async () => {
   const lists = entries.map(([name, { types }]) => {
     const exported = checker.getExportsOfModule(checker.getSymbolAtLocation(program.getSourceFile(types)));
     exported.map(resolve).forEach(pin);
-    return `// ${name.replace(".", "pcmf")}: ${exported.map((symbol) => symbol.name).sort().join(", ")}`;
+    return `// ${name.replace(".", "pcmf")}: ${exported
+      .map((symbol) => symbol.name)
+      .sort()
+      .join(", ")}`;
   });
-  await expect(`${[...lists, ...[...pinned.values()].sort()].join("\n")}\n`).toMatchFileSnapshot("fixtures/declarations.txt");
+  await expect(`${[...lists, ...[...pinned.values()].sort()].join("\n")}\n`).toMatchFileSnapshot(
+    "fixtures/declarations.txt",
+  );
 });
 
 const { pcmf } = scratchFolder();
 
 test("the commands and their flags are the pinned ones", async () => {
   const commands = [...pcmf("--help").stdout.matchAll(/^ {2}([a-z-]+) \[options\]/gm)].map(([, name]) => name);
-  const lines = commands.map((name) => `${name}: ${pcmf(`${name} --help`).stdout.match(/(?<=^ {2}(-\w, )?)--[a-z-]+/gm).join(" ")}\n`);
+  const lines = commands.map(
+    (name) =>
+      `${name}: ${pcmf(`${name} --help`)
+        .stdout.match(/(?<=^ {2}(-\w, )?)--[a-z-]+/gm)
+        .join(" ")}\n`,
+  );
   await expect(lines.join("")).toMatchFileSnapshot("fixtures/flags.txt");
 });

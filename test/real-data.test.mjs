@@ -27,10 +27,19 @@ describe.skipIf(!existsSync(DATA))("real data (set PCMF_DATA to its folder)", ()
 
   test("half of the digits' labels are filled in from the tables", async () => {
     const [header, ...labels] = readRows(`${DATA}/digits/labels.csv`);
-    const tables = readdirSync(`${DATA}/digits/complete`).map((path) => ({ path, content: readFileSync(`${DATA}/digits/complete/${path}`) }));
+    const tables = readdirSync(`${DATA}/digits/complete`).map((path) => ({
+      path,
+      content: readFileSync(`${DATA}/digits/complete/${path}`),
+    }));
     const content = [header, ...labels.map(([id, digit], n) => [id, n % 2 ? digit : ""])].join("\n");
     const model = await fit((await readFiles([...tables, { path: "labels.csv", content }])).views);
-    expect(mean(labels.filter((_, n) => n % 2 === 0).map(([id, digit]) => Number(model.estimate("labels", id, "digit").value === Number(digit))))).toBeGreaterThanOrEqual(0.96);
+    expect(
+      mean(
+        labels
+          .filter((_, n) => n % 2 === 0)
+          .map(([id, digit]) => Number(model.estimate("labels", id, "digit").value === Number(digit))),
+      ),
+    ).toBeGreaterThanOrEqual(0.96);
   });
 
   test("for movies held out entirely, genres alone beat the offsets", async () => {
@@ -38,11 +47,28 @@ describe.skipIf(!existsSync(DATA))("real data (set PCMF_DATA to its folder)", ()
     const [genres, ...movies] = readRows(`${DATA}/movielens/genres.csv`);
     const isHeld = (movie) => movie % 10 === 0;
     const csv = (path, rows) => ({ path, content: rows.join("\n") });
-    const { views } = await readFiles([csv("r", [header, ...ratings.filter(([, movie]) => !isHeld(movie))]), csv("g", [genres, ...movies.filter(([movie]) => !isHeld(movie))])]);
+    const { views } = await readFiles([
+      csv("r", [header, ...ratings.filter(([, movie]) => !isHeld(movie))]),
+      csv("g", [genres, ...movies.filter(([movie]) => !isHeld(movie))]),
+    ]);
     const [model, offsets] = [await fit(views), await fit({ r: views.r }, { ranks: {}, lambda: 12 })];
-    const folded = new Map(movies.filter(([movie]) => isHeld(movie)).map(([movie, ...values]) => [movie, model.foldIn("movieId", { g: values.map((value, j) => [genres[j + 1], value]) })]));
-    const squares = (predict) => mean(ratings.filter(([, movie]) => isHeld(movie)).map(([user, movie, rating]) => (predict(user, movie) - rating) ** 2));
-    expect(squares((user, movie) => model.predict("r", user, folded.get(movie)))).toBeLessThan(squares((user, movie) => offsets.predict("r", user, movie)));
+    const folded = new Map(
+      movies
+        .filter(([movie]) => isHeld(movie))
+        .map(([movie, ...values]) => [
+          movie,
+          model.foldIn("movieId", { g: values.map((value, j) => [genres[j + 1], value]) }),
+        ]),
+    );
+    const squares = (predict) =>
+      mean(
+        ratings
+          .filter(([, movie]) => isHeld(movie))
+          .map(([user, movie, rating]) => (predict(user, movie) - rating) ** 2),
+      );
+    expect(squares((user, movie) => model.predict("r", user, folded.get(movie)))).toBeLessThan(
+      squares((user, movie) => offsets.predict("r", user, movie)),
+    );
   });
 
   test("compare says that sharing helps on digits", async () => {

@@ -19,11 +19,16 @@ async function watchingWorkers(work) {
   return workers;
 }
 
-test.each([FIXED, { ...FIXED, solver: "cholesky" }, {}])("any number of threads gives the same bytes, with %j", async (options) => {
-  const single = (await fit(large, { ...options, threads: 1 })).save();
-  const workers = await watchingWorkers(async () => expect(Buffer.compare((await fit(large, { ...options, threads: 3 })).save(), single)).toBe(0));
-  expect(workers.map(({ threadId }) => threadId)).toEqual([-1, -1]);
-});
+test.each([FIXED, { ...FIXED, solver: "cholesky" }, {}])(
+  "any number of threads gives the same bytes, with %j",
+  async (options) => {
+    const single = (await fit(large, { ...options, threads: 1 })).save();
+    const workers = await watchingWorkers(async () =>
+      expect(Buffer.compare((await fit(large, { ...options, threads: 3 })).save(), single)).toBe(0),
+    );
+    expect(workers.map(({ threadId }) => threadId)).toEqual([-1, -1]);
+  },
+);
 
 test("a small job starts no workers", async () => {
   expect(await watchingWorkers(() => fit(plant().views, { threads: 4 }))).toEqual([]);
@@ -32,13 +37,19 @@ test("a small job starts no workers", async () => {
 test("a worker that dies rejects the fit", async () => {
   const workers = await watchingWorkers(async (started) => {
     const onProgress = ({ sweep }) => sweep === 60 && started[0].terminate();
-    expect(await failure(() => fit(large, { ...FIXED, maxSweeps: 500, threads: 3, onProgress }))).toMatch(/^worker-failed/);
+    expect(await failure(() => fit(large, { ...FIXED, maxSweeps: 500, threads: 3, onProgress }))).toMatch(
+      /^worker-failed/,
+    );
   });
   expect(workers.map(({ threadId }) => threadId)).toEqual([-1, -1]);
 });
 
 test.each([1, 2])("a timer can cancel a fit on %i threads, and nothing is left running", async (threads) => {
-  const workers = await watchingWorkers(() => expect(fit(large, { ...FIXED, maxSweeps: 1e6, threads, signal: AbortSignal.timeout(300) })).rejects.toMatchObject({ name: "TimeoutError" }));
+  const workers = await watchingWorkers(() =>
+    expect(fit(large, { ...FIXED, maxSweeps: 1e6, threads, signal: AbortSignal.timeout(300) })).rejects.toMatchObject({
+      name: "TimeoutError",
+    }),
+  );
   expect(workers.filter(({ threadId }) => threadId !== -1)).toEqual([]);
   await expect(fit(large, { signal: AbortSignal.abort("early") })).rejects.toBe("early");
 });
@@ -53,5 +64,6 @@ test("every sweep is reported", async () => {
 test("two fits at once do not disturb each other", async () => {
   const jobs = [() => fit(large, FIXED), () => fit(plant().views)];
   const together = await Promise.all(jobs.map((job) => job()));
-  for (const [index, job] of jobs.entries()) expect(Buffer.compare(together[index].save(), (await job()).save())).toBe(0);
+  for (const [index, job] of jobs.entries())
+    expect(Buffer.compare(together[index].save(), (await job()).save())).toBe(0);
 });

@@ -15,7 +15,10 @@ export async function onDisk<T>(action: string, path: string, work: () => Promis
   } catch (error) {
     const { errno, message } = error as NodeJS.ErrnoException;
     const cause = getSystemErrorMap().get(errno ?? 0)?.[1];
-    throw new PcmfError(error instanceof PcmfError ? error.code : "bad-input", `Cannot ${action} ${path}: ${cause ? `${cause}.` : message}`);
+    throw new PcmfError(
+      error instanceof PcmfError ? error.code : "bad-input",
+      `Cannot ${action} ${path}: ${cause ? `${cause}.` : message}`,
+    );
   }
 }
 
@@ -36,9 +39,12 @@ export function loadModel(path: string): Promise<Model> {
 /** Checked before the work starts, so that a long fit is not lost to a mistyped path, nor an input to its result. */
 export function checkOutput(path: string, inputs: readonly string[]): Promise<void> {
   return onDisk("write", path, async () => {
-    const [existing, ...sources] = await Promise.all([path, ...inputs].map((file) => stat(file).catch(() => undefined)));
+    const [existing, ...sources] = await Promise.all(
+      [path, ...inputs].map((file) => stat(file).catch(() => undefined)),
+    );
     if (existing?.isDirectory()) throw new Error("it is a folder. Name a file.");
-    if (existing && sources.some((source) => source?.ino === existing.ino && source.dev === existing.dev)) throw new Error("it is one of the input files. Choose another place.");
+    if (existing && sources.some((source) => source?.ino === existing.ino && source.dev === existing.dev))
+      throw new Error("it is one of the input files. Choose another place.");
     await access(dirname(resolve(path)), constants.W_OK);
   });
 }
@@ -46,7 +52,10 @@ export function checkOutput(path: string, inputs: readonly string[]): Promise<vo
 /** Writes beside the target and renames, so that an interruption or a full disk leaves the earlier file whole. */
 export function writeWhole(path: string, content: string | Uint8Array): Promise<void> {
   return onDisk("write", path, async () => {
-    const data = typeof content === "string" ? Buffer.from(content) : Buffer.from(content.buffer, content.byteOffset, content.length);
+    const data =
+      typeof content === "string"
+        ? Buffer.from(content)
+        : Buffer.from(content.buffer, content.byteOffset, content.length);
     const existing = await stat(path).catch(() => undefined);
     // Renaming over a device or a pipe, such as /dev/null, would replace it.
     if (existing && !existing.isFile()) return writeFile(path, data);

@@ -16,7 +16,8 @@ export function drawSvg(plot: (library: typeof plots, options: plots.PlotOptions
   const { document } = parseHTML("<html><body></body></html>");
   const svg = plot(plots, { document });
   const background = document.createElementNS("http://www.w3.org/2000/svg", "rect");
-  for (const [name, value] of Object.entries({ width: "100%", height: "100%", fill: "white" })) background.setAttribute(name, value);
+  for (const [name, value] of Object.entries({ width: "100%", height: "100%", fill: "white" }))
+    background.setAttribute(name, value);
   svg.prepend(background);
   return `${serialise(svg)}\n`;
 }
@@ -40,7 +41,10 @@ export function comparisonPage(comparisons: Comparison[], rows: string[][]): str
     element("h1", "Does sharing help?"),
     element("ul", ...comparisons.map(({ summary }) => element("li", summary))),
     plots.plotComparison(comparisons, { document }),
-    element("table", ...rows.map((cells, row) => element("tr", ...cells.map((cell) => element(row ? "td" : "th", cell))))),
+    element(
+      "table",
+      ...rows.map((cells, row) => element("tr", ...cells.map((cell) => element(row ? "td" : "th", cell)))),
+    ),
     element("p", method),
   );
   const head = `<meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1"><title>Does sharing help?</title><style>${STYLE}</style>`;

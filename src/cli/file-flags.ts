@@ -45,8 +45,10 @@ export type FileFlags = Record<string, unknown>;
 export function addFileFlags(command: Command, only?: string[]): Command {
   command.optionsGroup("Reading files (repeatable; without view=, a setting holds for every file):");
   const wanted = ([name]: [string, unknown]) => !only || only.includes(name);
-  for (const [name, [, help]] of Object.entries(SWITCHES).filter(wanted)) command.option(`--${name} <view>`, help, repeated);
-  for (const [name, [, value, help]] of Object.entries(SETTINGS).filter(wanted)) command.option(`--${name} <[view=]${value}>`, help, repeated);
+  for (const [name, [, help]] of Object.entries(SWITCHES).filter(wanted))
+    command.option(`--${name} <view>`, help, repeated);
+  for (const [name, [, value, help]] of Object.entries(SETTINGS).filter(wanted))
+    command.option(`--${name} <[view=]${value}>`, help, repeated);
   return command.optionsGroup("Options:");
 }
 
@@ -57,21 +59,36 @@ function given(flags: FileFlags, name: string): string[] {
 function apply(options: FileOptions, key: keyof FileOptions, text: string): void {
   const list = key === "ignore" || key === "categories" || key === "numbers";
   const plain = key === "delimiter" && (text === "tab" || text === "\\t") ? "\t" : text;
-  Object.assign(options, { [key]: list ? [...(options[key] ?? []), ...text.split(",")] : key === "weight" || key === "skip" ? Number(text) : plain });
+  Object.assign(options, {
+    [key]: list
+      ? [...(options[key] ?? []), ...text.split(",")]
+      : key === "weight" || key === "skip"
+        ? Number(text)
+        : plain,
+  });
 }
 
 export async function inputFiles(paths: readonly string[], flags: FileFlags): Promise<InputFile[]> {
   const files: (InputFile & { options: FileOptions })[] = [];
   for (const path of paths) files.push({ ...(await inputFile(path)), options: {} });
-  const matching = (view: string) => files.filter((file) => [viewName(file), viewName({ path: file.path }), baseName(file.path), file.path].includes(view));
+  const matching = (view: string) =>
+    files.filter((file) =>
+      [viewName(file), viewName({ path: file.path }), baseName(file.path), file.path].includes(view),
+    );
   const named = (flag: string, view: string) => {
     if (matching(view).length > 0) return matching(view);
-    throw new PcmfError("unknown-view", `--${flag} names ${show(view)}, but the views are ${showAll(files.map(viewName))}.`);
+    throw new PcmfError(
+      "unknown-view",
+      `--${flag} names ${show(view)}, but the views are ${showAll(files.map(viewName))}.`,
+    );
   };
-  for (const [name, [key]] of Object.entries(SETTINGS).sort(([a], [b]) => Number(b === "name") - Number(a === "name"))) {
+  for (const [name, [key]] of Object.entries(SETTINGS).sort(
+    ([a], [b]) => Number(b === "name") - Number(a === "name"),
+  )) {
     for (const text of given(flags, name)) {
       const cut = text.indexOf("=");
-      for (const file of cut > 0 ? named(name, text.slice(0, cut)) : files) apply(file.options, key, cut > 0 ? text.slice(cut + 1) : text);
+      for (const file of cut > 0 ? named(name, text.slice(0, cut)) : files)
+        apply(file.options, key, cut > 0 ? text.slice(cut + 1) : text);
     }
   }
   for (const [name, [options]] of Object.entries(SWITCHES)) {
@@ -80,10 +97,26 @@ export async function inputFiles(paths: readonly string[], flags: FileFlags): Pr
   return files;
 }
 
-export function describeFile({ path, view, layout, kind, rowSet, columnSet, value, rows, columns, cells, categories, unused, notes }: FileReport): string {
+export function describeFile({
+  path,
+  view,
+  layout,
+  kind,
+  rowSet,
+  columnSet,
+  value,
+  rows,
+  columns,
+  cells,
+  categories,
+  unused,
+  notes,
+}: FileReport): string {
   const size = `${rows.toLocaleString("en-US")} ${rowSet} × ${columnSet ? `${columns.toLocaleString("en-US")} ${columnSet}` : count(columns, "column")}`;
   const values = value ? ` of ${value}` : "";
-  const lines = [`${path}: ${[layout, ...notes].join(", ")}. View ${show(view)} (${kind}): ${size}, ${count(cells, "cell")}${values}.`];
+  const lines = [
+    `${path}: ${[layout, ...notes].join(", ")}. View ${show(view)} (${kind}): ${size}, ${count(cells, "cell")}${values}.`,
+  ];
   if (categories.length > 0) lines.push(`  Categories: ${showAll(categories)}.`);
   if (unused.length > 0) lines.push(`  Unused columns: ${showAll(unused)}.`);
   return lines.join("\n");
@@ -94,7 +127,9 @@ export async function readAndDescribe(paths: readonly string[], flags: FileFlags
   const read = await readFiles(await inputFiles(paths, flags));
   for (const file of read.files) remark(describeFile(file));
   for (const { set, views, counts, common } of read.links) {
-    remark(`${views[0]} and ${views[1]} have ${count(common, `${set} value`)} in common, of ${counts.map((own) => own.toLocaleString("en-US")).join(" and ")}.`);
+    remark(
+      `${views[0]} and ${views[1]} have ${count(common, `${set} value`)} in common, of ${counts.map((own) => own.toLocaleString("en-US")).join(" and ")}.`,
+    );
   }
   return read;
 }

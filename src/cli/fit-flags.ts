@@ -7,7 +7,11 @@ import { loadModel } from "./disk.js";
 import { number, repeated, SEED_FLAG } from "./flags.js";
 import { remark, withProgress } from "./output.js";
 
-export interface FitFlags extends Pick<FitOptions, "lambda" | "maxFactors" | "confidence" | "seed" | "maxSweeps" | "tolerance" | "solver" | "threads"> {
+export interface FitFlags
+  extends Pick<
+    FitOptions,
+    "lambda" | "maxFactors" | "confidence" | "seed" | "maxSweeps" | "tolerance" | "solver" | "threads"
+  > {
   shared?: number;
   private?: string[];
   offsets: boolean;
@@ -15,9 +19,21 @@ export interface FitFlags extends Pick<FitOptions, "lambda" | "maxFactors" | "co
   start?: string;
 }
 
-export const THREADS_FLAG = ["--threads <count>", "the most threads to use (default: one per core, up to 8)", number] as const;
-export const CAP_FLAG = ["--max-factors <count>", "cap on the factors of an automatic fit (default: 96)", number] as const;
-export const CONFIDENCE_FLAG = ["--confidence <weight>", "extra weight of a typical present cell in an implicit view (default: 8)", number] as const;
+export const THREADS_FLAG = [
+  "--threads <count>",
+  "the most threads to use (default: one per core, up to 8)",
+  number,
+] as const;
+export const CAP_FLAG = [
+  "--max-factors <count>",
+  "cap on the factors of an automatic fit (default: 96)",
+  number,
+] as const;
+export const CONFIDENCE_FLAG = [
+  "--confidence <weight>",
+  "extra weight of a typical present cell in an implicit view (default: 8)",
+  number,
+] as const;
 
 export function addFitFlags(command: Command): Command {
   return command
@@ -40,11 +56,13 @@ export function addFitFlags(command: Command): Command {
 
 function privateRanks(texts: string[], names: string[]): Record<string, number> {
   return Object.fromEntries(
-    [...texts].sort((a, b) => Number(a.includes("=")) - Number(b.includes("="))).flatMap((text) => {
-      const cut = text.lastIndexOf("=");
-      if (!/^\d+$/.test(text.slice(cut + 1))) throw badOption("--private", "a whole number, or VIEW=NUMBER", text);
-      return (cut < 0 ? names : [text.slice(0, cut)]).map((name) => [name, Number(text.slice(cut + 1))]);
-    }),
+    [...texts]
+      .sort((a, b) => Number(a.includes("=")) - Number(b.includes("=")))
+      .flatMap((text) => {
+        const cut = text.lastIndexOf("=");
+        if (!/^\d+$/.test(text.slice(cut + 1))) throw badOption("--private", "a whole number, or VIEW=NUMBER", text);
+        return (cut < 0 ? names : [text.slice(0, cut)]).map((name) => [name, Number(text.slice(cut + 1))]);
+      }),
   );
 }
 
@@ -58,9 +76,13 @@ export async function fitWithFlags(views: Views, flags: FitFlags): Promise<Model
     offsets: flags.offsets ? undefined : false,
     memoryLimit: flags.memoryLimit === undefined ? undefined : Math.round(flags.memoryLimit * 2 ** 20),
   };
-  if (fixed && shared === undefined && flags.private === undefined) remark("No rank was given with --lambda, so only offsets are fitted.");
+  if (fixed && shared === undefined && flags.private === undefined)
+    remark("No rank was given with --lambda, so only offsets are fitted.");
   const model = await withProgress("Sweep", (update) =>
-    fit(views, { ...options, onProgress: (now) => update(now.sweep, now.maxSweeps, `${now.factors} factors, error ${now.error.toFixed(3)}`) }),
+    fit(views, {
+      ...options,
+      onProgress: (now) => update(now.sweep, now.maxSweeps, `${now.factors} factors, error ${now.error.toFixed(3)}`),
+    }),
   );
   for (const text of model.report.remarks) remark(text);
   return model;

@@ -18,7 +18,10 @@ import { count, remark } from "./output.js";
 export function namedView(model: Model, name: string): ViewInfo {
   const view = model.views.find((own) => own.name === name);
   if (view) return view;
-  throw new PcmfError("unknown-view", `The model has no view ${show(name)}. It has ${showAll(model.views.map((own) => own.name))}.`);
+  throw new PcmfError(
+    "unknown-view",
+    `The model has no view ${show(name)}. It has ${showAll(model.views.map((own) => own.name))}.`,
+  );
 }
 
 /** A set as the model spells it. */
@@ -32,26 +35,44 @@ export function viewFor(model: Model, sheet: Pick<Sheet, "names" | "file" | "sam
   const { views } = model;
   const has = (set: string) => sheet.names.some((own) => sameName(own, set));
   const knowsColumns = ({ columnSet, categories }: ViewInfo) =>
-    [...sheet.names, sheet.sample.records[0]?.[1] ?? ""].some((id) => model.has(columnSet, id) || categories.some(({ column }) => column === id));
+    [...sheet.names, sheet.sample.records[0]?.[1] ?? ""].some(
+      (id) => model.has(columnSet, id) || categories.some(({ column }) => column === id),
+    );
   const tables = views.filter(({ rowSet, kind }) => has(rowSet) && kind === "table");
   const both = views.filter(({ rowSet, columnSet }) => has(rowSet) && has(columnSet));
   const sameFile = views.filter((view) => view.name === viewName(sheet.file));
   const found = [both, sameFile, views, tables.filter(knowsColumns)].find((candidates) => candidates.length === 1);
   if (found) return found[0];
   const choices = views.map((view) => `${view.name} (${view.rowSet} × ${view.columnSet})`).join(", ");
-  throw new PcmfError("ambiguous-file", `${sheet.file.path}: its header does not single out a view. Pass --view with one of: ${choices}.`);
+  throw new PcmfError(
+    "ambiguous-file",
+    `${sheet.file.path}: its header does not single out a view. Pass --view with one of: ${choices}.`,
+  );
 }
 
 /** The columns that hold a view's row ids and column ids: by name, and otherwise the first ones. */
-export function idColumns({ names, header, file }: Pick<Sheet, "names" | "header" | "file">, view: ViewInfo): [number, number] {
-  const given = [file.options?.row, file.options?.column].map((name) => (name === undefined ? -1 : findColumn({ names, file }, name)));
-  const [row, column] = [view.rowSet, view.columnSet].map((set, side) =>
-    given[side] >= 0 ? given[side] : names[side && view.rowSet === set ? "findLastIndex" : "findIndex"]((name) => sameName(name, set)),
+export function idColumns(
+  { names, header, file }: Pick<Sheet, "names" | "header" | "file">,
+  view: ViewInfo,
+): [number, number] {
+  const given = [file.options?.row, file.options?.column].map((name) =>
+    name === undefined ? -1 : findColumn({ names, file }, name),
   );
-  const free = [...names.keys()].filter((place) => place !== row && place !== column && !(header && place === 0 && names[0] === "" && names.length > 2));
+  const [row, column] = [view.rowSet, view.columnSet].map((set, side) =>
+    given[side] >= 0
+      ? given[side]
+      : names[side && view.rowSet === set ? "findLastIndex" : "findIndex"]((name) => sameName(name, set)),
+  );
+  const free = [...names.keys()].filter(
+    (place) => place !== row && place !== column && !(header && place === 0 && names[0] === "" && names.length > 2),
+  );
   const first = row >= 0 ? row : (free.shift() as number);
   const second = column >= 0 && column !== first ? column : free.shift();
-  if (second === undefined) throw new PcmfError("bad-input", `${file.path}: expected two columns of ids, for ${view.rowSet} and ${view.columnSet}.`);
+  if (second === undefined)
+    throw new PcmfError(
+      "bad-input",
+      `${file.path}: expected two columns of ids, for ${view.rowSet} and ${view.columnSet}.`,
+    );
   return [first, second];
 }
 
@@ -62,33 +83,56 @@ export async function readForModel(model: Model, file: InputFile, name?: string)
   const view = viewFor(model, sheet ?? { file, names: [], sample: { records: [], lines: [] } }, name);
   const options = { ...file.options, name: view.name, kind: view.kind };
   if (sheet && !options.transpose) {
-    const isWide = sheet.names.slice(1).some((id) => model.has(view.columnSet, id) || view.categories.some(({ column }) => column === id));
+    const isWide = sheet.names
+      .slice(1)
+      .some((id) => model.has(view.columnSet, id) || view.categories.some(({ column }) => column === id));
     options.layout ??= isWide ? "wide" : "long";
-    const present = view.categories.map(({ column }) => String(column)).filter((column) => sheet.names.includes(column));
+    const present = view.categories
+      .map(({ column }) => String(column))
+      .filter((column) => sheet.names.includes(column));
     const [row, column] = idColumns(sheet, view).map((place) => columnName(sheet, place));
     if (options.layout === "long") Object.assign(options, { row, column });
     else options.categories = present;
   }
   const reading = await readFile({ ...file, options });
-  reading.matrix = { ...reading.matrix, rowSet: view.rowSet, columnSet: reading.layout === "wide" ? undefined : view.columnSet, mayBeCodes: false };
+  reading.matrix = {
+    ...reading.matrix,
+    rowSet: view.rowSet,
+    columnSet: reading.layout === "wide" ? undefined : view.columnSet,
+    mayBeCodes: false,
+  };
   remark(describeFile(reportOf(reading)));
   return [view, reading];
 }
 
-function* cellsOf({ matrix, table }: Reading): Generator<[row: string, column: string, value: ReturnType<typeof cellValue>]> {
+function* cellsOf({
+  matrix,
+  table,
+}: Reading): Generator<[row: string, column: string, value: ReturnType<typeof cellValue>]> {
   const { rowIds, columnIds, starts, columns, values, categories } = matrix;
   if (table && categories.length > 0) {
     const isCategory = (column: number) => categories.some((own) => own.column === columnName(table, column));
     for (const fields of table.records) {
-      for (const column of table.variables) yield [cleanField(fields[table.row]), columnName(table, column), isCategory(column) ? cleanField(fields[column]) : cellValue(fields[column], table.decimal)];
+      for (const column of table.variables)
+        yield [
+          cleanField(fields[table.row]),
+          columnName(table, column),
+          isCategory(column) ? cleanField(fields[column]) : cellValue(fields[column], table.decimal),
+        ];
     }
     return;
   }
-  for (const [row, id] of rowIds.entries()) for (let cell = starts[row]; cell < starts[row + 1]; cell++) yield [String(id), String(columnIds[columns[cell]]), values[cell]];
+  for (const [row, id] of rowIds.entries())
+    for (let cell = starts[row]; cell < starts[row + 1]; cell++)
+      yield [String(id), String(columnIds[columns[cell]]), values[cell]];
 }
 
 /** Folds in every entity of one set that the files hold. The set defaults to the first file's rows. */
-export async function foldInFiles(model: Model, files: InputFile[], setName?: string): Promise<{ set: string; entities: Map<string, Entity> }> {
+export async function foldInFiles(
+  model: Model,
+  files: InputFile[],
+  setName?: string,
+): Promise<{ set: string; entities: Map<string, Entity> }> {
   const cells = new Map<string, Map<string, [Id, ReturnType<typeof cellValue>][]>>();
   let set = setName === undefined ? undefined : namedSet(model, setName);
   for (const file of files) {
@@ -103,7 +147,9 @@ export async function foldInFiles(model: Model, files: InputFile[], setName?: st
   }
   const entities = new Map([...cells].map(([id, own]) => [id, model.foldIn(set as string, Object.fromEntries(own))]));
   const ignored = new Set([...entities.values()].flatMap((entity) => entity.ignored.map(({ id }) => id)));
-  remark(`Folded in ${count(entities.size, `${set} value`)}.${ignored.size > 0 ? ` Left out cells with ids that the model does not know: ${showAll([...ignored])}.` : ""}`);
+  remark(
+    `Folded in ${count(entities.size, `${set} value`)}.${ignored.size > 0 ? ` Left out cells with ids that the model does not know: ${showAll([...ignored])}.` : ""}`,
+  );
   return { set: set as string, entities };
 }
 
@@ -112,6 +158,7 @@ export async function readNames(path: string): Promise<[title: string, names: Ma
   const file = await inputFile(path);
   const sheet = await openSheet(file, await headOf(file));
   const names = new Map<string, string>();
-  for await (const { records } of sheet.batches()) for (const [id, name = ""] of records) names.set(cleanField(id), cleanField(name));
+  for await (const { records } of sheet.batches())
+    for (const [id, name = ""] of records) names.set(cleanField(id), cleanField(name));
   return [sheet.names[1] || "name", names];
 }

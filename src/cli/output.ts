@@ -28,7 +28,12 @@ export function report(flags: { json?: boolean }, result: unknown, describe: () 
 /** Lines up a table: the first column to the left, the others to the right. */
 export function aligned(rows: (string | number)[][]): string[] {
   const widths = rows[0].map((_, column) => rows.reduce((most, row) => Math.max(most, String(row[column]).length), 0));
-  return rows.map((row) => row.map((cell, column) => String(cell)[column ? "padStart" : "padEnd"](widths[column])).join("  ").trimEnd());
+  return rows.map((row) =>
+    row
+      .map((cell, column) => String(cell)[column ? "padStart" : "padEnd"](widths[column]))
+      .join("  ")
+      .trimEnd(),
+  );
 }
 
 export function count(value: number, noun: string): string {
@@ -39,7 +44,14 @@ export type Update = (done: number, total: number, note?: string) => void;
 
 /** Runs `work` under a progress bar, which shows only on a terminal. */
 export async function withProgress<T>(title: string, work: (update: Update) => Promise<T>): Promise<T> {
-  const bar = new SingleBar({ format: `${title} {bar} {value}/{total} {note}`, clearOnComplete: true, barsize: 24, barCompleteChar: "█", barIncompleteChar: "░", linewrap: true });
+  const bar = new SingleBar({
+    format: `${title} {bar} {value}/{total} {note}`,
+    clearOnComplete: true,
+    barsize: 24,
+    barCompleteChar: "█",
+    barIncompleteChar: "░",
+    linewrap: true,
+  });
   bar.start(1, 0, { note: "" });
   try {
     return await work((done, total, note = "") => {

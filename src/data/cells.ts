@@ -48,7 +48,8 @@ function checkTriplets(triplets: Loose, view: string): void {
   for (const key of ["rows", "columns", "values", "weights", "times"] as const) {
     const array = triplets[key];
     if (array === undefined && key !== "rows" && key !== "columns") continue;
-    if (!isList(array)) throw new PcmfError("bad-input", `View ${show(view)}: ${key} must be an array; got ${show(array)}.`);
+    if (!isList(array))
+      throw new PcmfError("bad-input", `View ${show(view)}: ${key} must be an array; got ${show(array)}.`);
     if (array.length !== triplets.rows.length) {
       const lengths = `${key} has ${array.length} entries and rows has ${triplets.rows.length}`;
       throw new PcmfError("bad-input", `View ${show(view)}: ${lengths}. Give each one entry per cell.`);
@@ -68,13 +69,22 @@ export function cells(records: readonly object[], options: CellFields & ViewOpti
 export function cells(triplets: Triplets, options?: ViewOptions): View;
 export function cells(data: readonly object[] | Triplets, options: Partial<CellFields> & ViewOptions = {}): View {
   const isRecords = Array.isArray(data);
-  if (!isRecords && !isRecord(data)) throw badOption("The data of cells()", "records, or { rows, columns, values }", data);
-  knownOptions("cells()", options, isRecords ? [...VIEW_OPTIONS, "row", "column", "value", "cellWeight", "time"] : VIEW_OPTIONS);
+  if (!isRecords && !isRecord(data))
+    throw badOption("The data of cells()", "records, or { rows, columns, values }", data);
+  knownOptions(
+    "cells()",
+    options,
+    isRecords ? [...VIEW_OPTIONS, "row", "column", "value", "cellWeight", "time"] : VIEW_OPTIONS,
+  );
   const read = (view: string): Matrix => {
     const given = isRecords ? fromRecords(data, options, view) : (data as Triplets);
     checkTriplets(given, view);
     const kind = given.values ? "matrix" : "implicit";
-    const [settled, duplicates] = settleViewOptions(options, { kind, rowSet: options.row ?? "rows", columnSet: options.column });
+    const [settled, duplicates] = settleViewOptions(options, {
+      kind,
+      rowSet: options.row ?? "rows",
+      columnSet: options.column,
+    });
     const [rows, columns] = (["rows", "columns"] as const).map((side) => {
       const list = side === "rows" ? options.rowIds : options.columnIds;
       const place = `View ${show(view)}, ${side}`;
@@ -82,7 +92,16 @@ export function cells(data: readonly object[] | Triplets, options: Partial<CellF
     });
     const compressed = compress({ ...given, view, rows, columns, duplicates, implicit: settled.kind === "implicit" });
     const ids = { rowIds: rows.ids, columnIds: columns.ids };
-    return { name: view, ...settled, ...ids, ...compressed, positional: [false, false], categories: [], unused: [], mayBeCodes: false };
+    return {
+      name: view,
+      ...settled,
+      ...ids,
+      ...compressed,
+      positional: [false, false],
+      categories: [],
+      unused: [],
+      mayBeCodes: false,
+    };
   };
   return { isView: true, read };
 }

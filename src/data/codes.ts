@@ -10,7 +10,11 @@ const MOST_CODES = 30;
  * squares between groups, and the part of it that a straight line through the codes explains.
  * Both are in units of each column's variance, less what chance alone would give.
  */
-function groupDifferences(codes: number[], groups: (row: number) => number, other: Matrix): { between: number; linear: number; chance: number } {
+function groupDifferences(
+  codes: number[],
+  groups: (row: number) => number,
+  other: Matrix,
+): { between: number; linear: number; chance: number } {
   const width = other.columnIds.length;
   const [counts, sums] = [0, 1].map(() => codes.map(() => new Float64Array(width)));
   const [squares, origins] = [new Float64Array(width), new Float64Array(width).fill(Number.NaN)];
@@ -27,14 +31,18 @@ function groupDifferences(codes: number[], groups: (row: number) => number, othe
   }
   const found = { between: 0, linear: 0, chance: 0 };
   for (let column = 0; column < width; column++) {
-    const present = codes.map((code, g) => ({ code, count: counts[g][column], total: sums[g][column] })).filter(({ count }) => count > 0);
-    const over = (term: (group: (typeof present)[0]) => number) => present.reduce((total, group) => total + term(group), 0);
+    const present = codes
+      .map((code, g) => ({ code, count: counts[g][column], total: sums[g][column] }))
+      .filter(({ count }) => count > 0);
+    const over = (term: (group: (typeof present)[0]) => number) =>
+      present.reduce((total, group) => total + term(group), 0);
     const count = over((group) => group.count);
     const [mean, meanCode] = [over((group) => group.total) / count, over((group) => group.count * group.code) / count];
     const variance = squares[column] / count - mean * mean;
     if (present.length < FEWEST_CODES || !(variance > 0)) continue;
     const slope = over((group) => (group.code - meanCode) * group.total);
-    found.between += over((group) => group.count * (group.total / group.count - mean) ** 2) / variance - (present.length - 1);
+    found.between +=
+      over((group) => group.count * (group.total / group.count - mean) ** 2) / variance - (present.length - 1);
     found.linear += slope ** 2 / over((group) => group.count * (group.code - meanCode) ** 2) / variance - 1;
     found.chance += present.length - 1;
   }
@@ -71,10 +79,14 @@ export function recogniseCodes(matrix: Matrix, all: readonly Matrix[]): Matrix {
     if (other === matrix || other.kind !== "table" || other.rowSet !== matrix.rowSet) continue;
     const groups = (otherRow: number) => {
       const row = findId(matrix.rowIds, other.rowIds[otherRow]);
-      return row < 0 || matrix.starts[row] === matrix.starts[row + 1] ? -1 : codes.indexOf(matrix.values[matrix.starts[row]]);
+      return row < 0 || matrix.starts[row] === matrix.starts[row + 1]
+        ? -1
+        : codes.indexOf(matrix.values[matrix.starts[row]]);
     };
     const found = groupDifferences(codes, groups, other);
     for (const key of ["between", "linear", "chance"] as const) total[key] += found[key];
   }
-  return total.between > 2 * total.chance + 20 && total.linear < 0.5 * total.between ? asCategory(settled, codes) : settled;
+  return total.between > 2 * total.chance + 20 && total.linear < 0.5 * total.between
+    ? asCategory(settled, codes)
+    : settled;
 }

@@ -24,7 +24,9 @@ export function levelsOf(value: unknown, list: boolean): Id[] {
 }
 
 function asCategory(values: readonly unknown[], declared: boolean): ColumnType {
-  const list = values.some((value) => Array.isArray(value) || (typeof value === "string" && value.includes(LIST_SEPARATOR)));
+  const list = values.some(
+    (value) => Array.isArray(value) || (typeof value === "string" && value.includes(LIST_SEPARATOR)),
+  );
   const distinct = new Set<Id>();
   let mentions = 0;
   for (const value of values) {
@@ -51,5 +53,7 @@ export function classifyColumn(values: readonly unknown[], declared?: "number" |
     new Set(numbers).size > new Set(words).size ||
     words.every((word) => toNumber(word) !== undefined || NEAR_NUMBER.test(String(word)));
   if (numeric) return { type: "stray", row };
-  return words.some((word) => typeof word === "object" && !Array.isArray(word)) ? { type: "text" } : asCategory(values, false);
+  return words.some((word) => typeof word === "object" && !Array.isArray(word))
+    ? { type: "text" }
+    : asCategory(values, false);
 }

@@ -98,7 +98,8 @@ function merge(repeats: number[], how: Duplicates): number {
 /** Writes the marked columns in order from `at`, and clears the marks. */
 function drainMarks(marks: Int32Array, columns: Int32Array, at: number): void {
   for (let word = 0, place = at; word < marks.length; word++) {
-    for (let bits = marks[word]; bits !== 0; bits &= bits - 1) columns[place++] = 32 * word + 31 - Math.clz32(bits & -bits);
+    for (let bits = marks[word]; bits !== 0; bits &= bits - 1)
+      columns[place++] = 32 * word + 31 - Math.clz32(bits & -bits);
     marks[word] = 0;
   }
 }
@@ -120,7 +121,8 @@ function sortRows(loose: LooseCells, { starts, columns }: Cells, arrays: Values[
     for (let cell = from; cell < to; cell++) {
       const column = columns[cell];
       if (marks[column >> 5] & (1 << column)) {
-        if (loose.duplicates === "error") throw new DuplicateCell(loose.view, loose.rows.ids[row], loose.columns.ids[column]);
+        if (loose.duplicates === "error")
+          throw new DuplicateCell(loose.view, loose.rows.ids[row], loose.columns.ids[column]);
         repeats ??= new Map();
         const lists = repeats.get(column) ?? byColumn.map((held) => [held[column]]);
         for (let n = 0; n < arrays.length; n++) lists[n].push(arrays[n][cell]);
@@ -159,7 +161,12 @@ function checkExtra(loose: LooseCells, values: Values, extra: Values, what: "wei
 }
 
 export function checkCellCount(count: number, view: string): void {
-  withinLimit(`View ${show(view)} has too many cells`, count, LIMITS.cells, "Fit a sample of the rows and fold in the rest.");
+  withinLimit(
+    `View ${show(view)} has too many cells`,
+    count,
+    LIMITS.cells,
+    "Fit a sample of the rows and fold in the rest.",
+  );
 }
 
 /** Checks cells and builds compressed rows from them. The caller's arrays are only read. */
@@ -173,7 +180,10 @@ export function compress(loose: LooseCells): Cells {
   const cells: Cells = { starts, columns: new Int32Array(count), values };
   scatter(loose, given, given, values, cells);
   const arrays: Values[] = [values];
-  for (const [key, what] of [["weights", "weight"], ["times", "time"]] as const) {
+  for (const [key, what] of [
+    ["weights", "weight"],
+    ["times", "time"],
+  ] as const) {
     const source = loose[key] && asFloats(loose, loose[key]);
     if (!source) continue;
     checkExtra(loose, given, source, what);
@@ -185,5 +195,11 @@ export function compress(loose: LooseCells): Cells {
   const kept = starts[counts.length];
   if (kept === count) return cells;
   const [columns, merged] = [cells.columns.slice(0, kept), values.slice(0, kept)];
-  return { starts, columns, values: merged, weights: cells.weights?.slice(0, kept), times: cells.times?.slice(0, kept) };
+  return {
+    starts,
+    columns,
+    values: merged,
+    weights: cells.weights?.slice(0, kept),
+    times: cells.times?.slice(0, kept),
+  };
 }

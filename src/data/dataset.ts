@@ -30,7 +30,8 @@ export function readViews(views: Views): Matrix[] {
   }
   withinLimit("Too many views", entries.length, LIMITS.views, "Join tables that describe the same rows.");
   const matrices = entries.map(([name, view]) => {
-    if (view?.isView !== true) throw new PcmfError("bad-input", `View ${show(name)} is ${show(view)}. Wrap it in cells() or table().`);
+    if (view?.isView !== true)
+      throw new PcmfError("bad-input", `View ${show(name)} is ${show(view)}. Wrap it in cells() or table().`);
     return view.read(name);
   });
   return matrices.map((matrix) => recogniseCodes(matrix, matrices));
@@ -47,12 +48,19 @@ function checkShapes(name: string, members: Member[]): void {
   if (!numbered) return;
   const count = numbered.ids.length;
   const fits = ({ matrix, side, ids }: Member) =>
-    matrix.positional[side] ? ids.length === count : ids.every((id) => Number.isInteger(Number(id)) && Number(id) < count);
+    matrix.positional[side]
+      ? ids.length === count
+      : ids.every((id) => Number.isInteger(Number(id)) && Number(id) < count);
   const other = members.find((member) => !fits(member));
   if (!other) return;
-  const [first, second] = [other, numbered].map(({ matrix }) => `${show(matrix.name)} is ${matrix.rowIds.length} × ${matrix.columnIds.length}`);
+  const [first, second] = [other, numbered].map(
+    ({ matrix }) => `${show(matrix.name)} is ${matrix.rowIds.length} × ${matrix.columnIds.length}`,
+  );
   const wayOut = "Transpose one of them, give them ids, or put them in different sets.";
-  throw new PcmfError("bad-input", `View ${first} and view ${second}, so their ${show(name)} do not match by position. ${wayOut}`);
+  throw new PcmfError(
+    "bad-input",
+    `View ${first} and view ${second}, so their ${show(name)} do not match by position. ${wayOut}`,
+  );
 }
 
 /** Unites the ids of each named set. Ids are in one order everywhere, so cells stay sorted. */
@@ -79,7 +87,11 @@ function uniteIds(matrices: readonly Matrix[], names: string[][]): { ids: Map<st
   return { ids, places };
 }
 
-function renumber(matrix: Matrix, [rowIds, columnIds]: Id[][], [rowPlaces, columnPlaces]: Int32Array[]): Omit<LinkedView, "sets"> {
+function renumber(
+  matrix: Matrix,
+  [rowIds, columnIds]: Id[][],
+  [rowPlaces, columnPlaces]: Int32Array[],
+): Omit<LinkedView, "sets"> {
   const counts = new Int32Array(rowIds.length);
   countPerRow(matrix.starts).forEach((count, row) => {
     counts[rowPlaces[row]] = count;

@@ -31,7 +31,9 @@ function idsFor(side: "rowIds" | "columnIds", count: number, options: ViewOption
 
 function recordGrid(records: readonly unknown[], field: string, options: ViewOptions, view: string): Grid {
   checkRecords(records, view);
-  const rowIds = pluck(records, field, view).map((id, index) => checkedId(id, () => `View ${show(view)}, record ${index}`));
+  const rowIds = pluck(records, field, view).map((id, index) =>
+    checkedId(id, () => `View ${show(view)}, record ${index}`),
+  );
   const fields = new Set<string>();
   for (const record of records) for (const name of Object.keys(record)) fields.add(name);
   fields.delete(field);
@@ -61,10 +63,17 @@ function nestedGrid(rows: readonly unknown[], options: ViewOptions, view: string
 function flatGrid({ values, shape }: FlatTable, options: ViewOptions, view: string): Grid {
   const [height, width] = [0, 1].map((side) => wholeNumber(`shape[${side}]`, shape?.[side], 0));
   if (!isList(values) || values.length !== height * width) {
-    throw new PcmfError("bad-input", `View ${show(view)}: a ${height} × ${width} table needs ${height * width} values; got ${values?.length}.`);
+    throw new PcmfError(
+      "bad-input",
+      `View ${show(view)}: a ${height} × ${width} table needs ${height * width} values; got ${values?.length}.`,
+    );
   }
   const rowIds = idsFor("rowIds", height, options, view);
-  return { rowIds, columnIds: idsFor("columnIds", width, options, view), column: (j) => rowIds.map((_, i) => values[i * width + j]) };
+  return {
+    rowIds,
+    columnIds: idsFor("columnIds", width, options, view),
+    column: (j) => rowIds.map((_, i) => values[i * width + j]),
+  };
 }
 
 export function toGrid(data: unknown, options: ViewOptions & { row?: string }, view: string): Grid {

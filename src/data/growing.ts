@@ -2,7 +2,9 @@
 export class Growing<T extends Int32Array | Float64Array> {
   length = 0;
   #array: T;
-  readonly #type: new (length: number) => T;
+  readonly #type: new (
+    length: number,
+  ) => T;
 
   constructor(type: new (length: number) => T) {
     this.#type = type;

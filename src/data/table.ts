@@ -27,19 +27,28 @@ export class StrayCell extends PcmfError {
     readonly column: number,
   ) {
     const wayOut = "Correct it, leave the cell empty, or list the column in the option categories.";
-    super("bad-input", badCell(cellPlace(view, grid.rowIds[row], grid.columnIds[column]), grid.column(column)[row], wayOut).message);
+    super(
+      "bad-input",
+      badCell(cellPlace(view, grid.rowIds[row], grid.columnIds[column]), grid.column(column)[row], wayOut).message,
+    );
   }
 }
 
 function declaredTypes(grid: Grid, options: TableOptions, view: string): Map<string, "number" | "category"> {
   const known = new Set(grid.columnIds.map(String));
   const declared = new Map<string, "number" | "category">();
-  for (const [option, type] of [["numbers", "number"], ["categories", "category"]] as const) {
+  for (const [option, type] of [
+    ["numbers", "number"],
+    ["categories", "category"],
+  ] as const) {
     const columns = options[option] ?? [];
     if (!Array.isArray(columns)) throw badOption(option, "an array of column ids", columns);
     for (const column of columns) {
       if (!known.has(String(column))) {
-        throw new PcmfError("bad-option", `View ${show(view)} has no column ${show(column)}. It has ${showAll(grid.columnIds)}.`);
+        throw new PcmfError(
+          "bad-option",
+          `View ${show(view)} has no column ${show(column)}. It has ${showAll(grid.columnIds)}.`,
+        );
       }
       declared.set(String(column), type);
     }
@@ -72,7 +81,10 @@ function readTable(grid: Grid, options: TableOptions, view: string): Matrix {
     categories.push({ column: id, levels: found.levels, list: found.list });
     const named = column.map((value) => levelsOf(value, found.list).map(String));
     for (const level of found.levels) {
-      addColumn(levelColumn(id, level), named.map((levels) => (levels.length ? Number(levels.includes(String(level))) : Number.NaN)));
+      addColumn(
+        levelColumn(id, level),
+        named.map((levels) => (levels.length ? Number(levels.includes(String(level))) : Number.NaN)),
+      );
     }
   });
   const rows = { ...sortIds(grid.rowIds), codes: rowCodes.finish() };
@@ -81,7 +93,14 @@ function readTable(grid: Grid, options: TableOptions, view: string): Matrix {
     refuseRepeats(view, "row", grid.rowIds, rows.places);
     refuseRepeats(view, "column", columnIds, columns.places);
   }
-  const cells = compress({ view, rows, columns, values: values.finish(), duplicates, implicit: settled.kind === "implicit" });
+  const cells = compress({
+    view,
+    rows,
+    columns,
+    values: values.finish(),
+    duplicates,
+    implicit: settled.kind === "implicit",
+  });
   const numbered = options.row === undefined;
   return {
     name: view,
@@ -101,7 +120,10 @@ function refuseRepeats(view: string, side: string, ids: Id[], places: Int32Array
   const repeat = places.findIndex((place) => seen[place]++ > 0);
   if (repeat < 0) return;
   const wayOut = `Remove the repeat, or set duplicates to "sum", "mean" or "last".`;
-  throw new PcmfError("duplicate-cell", `View ${show(view)} has ${side} ${show(ids[repeat])} more than once. ${wayOut}`);
+  throw new PcmfError(
+    "duplicate-cell",
+    `View ${show(view)} has ${side} ${show(ids[repeat])} more than once. ${wayOut}`,
+  );
 }
 
 /**

@@ -47,7 +47,11 @@ function summariseValues(values: Values): Summary {
   }
   const deviation = Math.sqrt(squares / Math.max(count, 1));
   // Whole or half points on a short scale, with enough of them to have met its ends.
-  const rated = low >= 0 && high <= 10 && (high <= 1 || count >= 2 * (high - low + 1)) && values.every((value) => Number.isInteger(2 * value));
+  const rated =
+    low >= 0 &&
+    high <= 10 &&
+    (high <= 1 || count >= 2 * (high - low + 1)) &&
+    values.every((value) => Number.isInteger(2 * value));
   const bounded = (pile: number) => count > 0 && (rated || low === high || pile >= Math.max(PILE, count / 1000));
   return {
     count,
@@ -60,7 +64,12 @@ function summariseValues(values: Values): Summary {
 }
 
 /** Summarises each column of a table, or all cells of another view together. */
-export function summarise({ kind, columns, values, columnIds }: Pick<Matrix, "kind" | "columns" | "values" | "columnIds">): Summary[] {
+export function summarise({
+  kind,
+  columns,
+  values,
+  columnIds,
+}: Pick<Matrix, "kind" | "columns" | "values" | "columnIds">): Summary[] {
   if (kind !== "table") return [summariseValues(values)];
   const starts = startsOf(countPerColumn(columns, columnIds.length));
   const [next, byColumn] = [starts.slice(), new Float64Array(values.length)];
@@ -96,10 +105,19 @@ export function implicitUnits({ values }: Cells, confidence: number): Units {
 }
 
 /** Writes the numbers that are fitted. A constant column has scale 0 and becomes zeros. */
-export function standardise(kind: ViewKind, units: Units, { columns, values }: Pick<Cells, "columns" | "values">, out: Float32Array): void {
+export function standardise(
+  kind: ViewKind,
+  units: Units,
+  { columns, values }: Pick<Cells, "columns" | "values">,
+  out: Float32Array,
+): void {
   const { centres, scales } = units;
   if (kind === "implicit") {
-    for (let cell = 0; cell < values.length; cell++) out[cell] = cell > 0 && values[cell] === values[cell - 1] ? out[cell - 1] : scales[0] * Math.log1p(values[cell] / centres[0]);
+    for (let cell = 0; cell < values.length; cell++)
+      out[cell] =
+        cell > 0 && values[cell] === values[cell - 1]
+          ? out[cell - 1]
+          : scales[0] * Math.log1p(values[cell] / centres[0]);
     return;
   }
   const mask = kind === "table" ? -1 : 0;

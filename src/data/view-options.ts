@@ -47,14 +47,20 @@ export function ownField(record: object, field: string): unknown {
 export function checkRecords(records: readonly unknown[], view: string): asserts records is readonly object[] {
   const stray = records.findIndex((record) => typeof record !== "object" || record === null);
   if (stray < 0) return;
-  throw new PcmfError("bad-input", `View ${show(view)}, record ${stray}: expected an object; got ${show(records[stray])}.`);
+  throw new PcmfError(
+    "bad-input",
+    `View ${show(view)}, record ${stray}: expected an object; got ${show(records[stray])}.`,
+  );
 }
 
 /** One field of every record. */
 export function pluck(records: readonly object[], field: string, view: string): unknown[] {
   if (records.length > 0 && !records.some((record) => field in record)) {
     const fields = showAll(Object.keys(records[0]));
-    throw new PcmfError("bad-option", `View ${show(view)} has no field ${show(field)}. Its first record has ${fields}.`);
+    throw new PcmfError(
+      "bad-option",
+      `View ${show(view)} has no field ${show(field)}. Its first record has ${fields}.`,
+    );
   }
   return records.map((record) => ownField(record, field));
 }

@@ -56,7 +56,9 @@ export function crossProduct(workspace: Workspace, a: Dense, b: Dense, weights =
     const out = workspace.allocate(2 * a.columns * b.stride);
     const scratch = workspace.allocate(256 + b.stride);
     workspace.kernels.crossProduct(a.address, a.stride, a.columns, b.address, b.stride, weights, a.rows, out, scratch);
-    return Array.from({ length: a.columns }, (_, row) => workspace.doubles(out + 2 * row * b.stride, b.columns).slice());
+    return Array.from({ length: a.columns }, (_, row) =>
+      workspace.doubles(out + 2 * row * b.stride, b.columns).slice(),
+    );
   });
 }
 
@@ -66,16 +68,33 @@ export function weightedSum(workspace: Workspace, a: Dense, weights: number): Fl
 }
 
 /** out[:, to[k]] = source[:, from[k]] */
-export function copyColumns(workspace: Workspace, source: Dense, from: readonly number[], out: Dense, to: readonly number[]): Dense {
+export function copyColumns(
+  workspace: Workspace,
+  source: Dense,
+  from: readonly number[],
+  out: Dense,
+  to: readonly number[],
+): Dense {
   workspace.scoped(() => {
     const [fromList, toList] = [workspace.putIntegers(from), workspace.putIntegers(to)];
-    workspace.kernels.copyColumns(source.address, source.stride, fromList, out.address, out.stride, toList, from.length, source.rows);
+    workspace.kernels.copyColumns(
+      source.address,
+      source.stride,
+      fromList,
+      out.address,
+      out.stride,
+      toList,
+      from.length,
+      source.rows,
+    );
   });
   return out;
 }
 
 export function scaleRows(workspace: Workspace, matrix: Dense, scales: ArrayLike<number>): Dense {
-  workspace.scoped(() => workspace.kernels.scaleRows(matrix.address, matrix.stride, matrix.rows, workspace.putFloats(scales)));
+  workspace.scoped(() =>
+    workspace.kernels.scaleRows(matrix.address, matrix.stride, matrix.rows, workspace.putFloats(scales)),
+  );
   return matrix;
 }
 
@@ -85,7 +104,13 @@ export function setColumn(workspace: Workspace, matrix: Dense, column: number, v
 }
 
 /** Σ E[v vᵀ] over the neighbours that have cells: what every absent cell of an implicit view adds. */
-export function background(workspace: Workspace, means: Dense, variances: Dense | undefined, counts: Int32Array, rank: number): Small {
+export function background(
+  workspace: Workspace,
+  means: Dense,
+  variances: Dense | undefined,
+  counts: Int32Array,
+  rank: number,
+): Small {
   return workspace.scoped(() => {
     const present = workspace.putFloats(counts.map(Math.sign));
     const gram = crossProduct(workspace, { ...means, columns: rank }, means, present).map((row) => row.slice(0, rank));

@@ -18,6 +18,9 @@ export function singleThreadModule(): WebAssembly.Module {
   } catch (error) {
     const needs = "pcmf needs WebAssembly with SIMD (Node 20, Chrome 91, Firefox 89, Safari 16.4 or later)";
     const policy = "A page's content security policy must allow 'wasm-unsafe-eval'.";
-    throw new PcmfError("unsupported-runtime", `${needs}, and this runtime refused it: ${(error as Error).message}. ${policy}`);
+    throw new PcmfError(
+      "unsupported-runtime",
+      `${needs}, and this runtime refused it: ${(error as Error).message}. ${policy}`,
+    );
   }
 }

@@ -4,13 +4,47 @@ import type { RangeKernel } from "./kernels.js";
 import type { Workspace } from "./workspace.js";
 
 export const LINK_FIELDS = [
-  "starts", "neighbours", "values", "cellWeights", "weight", "ownWeights", "neighbourWeights", "means", "stride", "rank",
-  "neighbourOffset", "variances", "covariances", "covarianceStride", "coordinates", "size", "background", "errors", "sums",
+  "starts",
+  "neighbours",
+  "values",
+  "cellWeights",
+  "weight",
+  "ownWeights",
+  "neighbourWeights",
+  "means",
+  "stride",
+  "rank",
+  "neighbourOffset",
+  "variances",
+  "covariances",
+  "covarianceStride",
+  "coordinates",
+  "size",
+  "background",
+  "errors",
+  "sums",
 ] as const;
 
 export const STEP_FIELDS = [
-  "links", "linkCount", "size", "stride", "means", "variances", "covariances", "covarianceStride", "ridge", "priorMeans",
-  "firstColumns", "rowBases", "entries", "gradientSteps", "tolerance", "span", "operand", "operandStride", "product",
+  "links",
+  "linkCount",
+  "size",
+  "stride",
+  "means",
+  "variances",
+  "covariances",
+  "covarianceStride",
+  "ridge",
+  "priorMeans",
+  "firstColumns",
+  "rowBases",
+  "entries",
+  "gradientSteps",
+  "tolerance",
+  "span",
+  "operand",
+  "operandStride",
+  "product",
 ] as const;
 
 /** A ridge that holds its coordinate at zero. */
@@ -32,7 +66,11 @@ export interface Step extends Omit<Fields<typeof STEP_FIELDS>, "links" | "ridge"
   ridge: ArrayLike<number>;
 }
 
-function writeRecords<Names extends readonly string[]>(workspace: Workspace, names: Names, records: Fields<Names>[]): number {
+function writeRecords<Names extends readonly string[]>(
+  workspace: Workspace,
+  names: Names,
+  records: Fields<Names>[],
+): number {
   const count = names.length * records.length;
   const address = workspace.allocate(4 * count);
   const [integers, floats] = [workspace.integers(address, count), workspace.floats(address, count)];
@@ -62,13 +100,19 @@ function profile({ size, links, variances }: Step): { firstColumns: number[]; ro
 }
 
 /** Writes a half-step into memory. Returns its address and the scratch space that one thread needs for `kernel`. */
-export function writeStep(workspace: Workspace, step: Step, kernel: RangeKernel): { job: number; scratchBytes: number } {
+export function writeStep(
+  workspace: Workspace,
+  step: Step,
+  kernel: RangeKernel,
+): { job: number; scratchBytes: number } {
   const { kernels } = workspace;
   const { firstColumns, rowBases, entries } = profile(step);
   const stride = 4 * padded(step.size);
   const span = Math.max(stride, ...step.links.map((link) => link.stride));
   const direct = kernel === "solveDirect";
-  let scratchBytes = direct ? kernels.directBytes(step.size, entries, Boolean(step.variances)) : kernels.gradientBytes(span);
+  let scratchBytes = direct
+    ? kernels.directBytes(step.size, entries, Boolean(step.variances))
+    : kernels.gradientBytes(span);
   const links = step.links.map((link) => {
     const sums = scratchBytes;
     if (direct) scratchBytes += kernels.sumsBytes(link.rank, Math.max(link.covarianceStride ?? 0, link.stride));
@@ -82,6 +126,8 @@ export function writeStep(workspace: Workspace, step: Step, kernel: RangeKernel)
     firstColumns: workspace.putIntegers(firstColumns),
     rowBases: workspace.putIntegers(rowBases),
   };
-  const job = writeRecords(workspace, STEP_FIELDS, [{ ...step, ...addresses, linkCount: links.length, stride, span, entries }]);
+  const job = writeRecords(workspace, STEP_FIELDS, [
+    { ...step, ...addresses, linkCount: links.length, stride, span, entries },
+  ]);
   return { job, scratchBytes };
 }

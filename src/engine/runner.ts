@@ -1,7 +1,7 @@
 import { nextTurn, threading } from "#platform";
 import { PcmfError } from "../errors.js";
 import { runChunk, type Task } from "./instantiate.js";
-import type { RangeKernel } from "./kernels.js";
+import { type RangeKernel, singleThreadModule } from "./kernels.js";
 import type { Helper } from "./platform/types.js";
 import { type Step, writeStep } from "./records.js";
 import { Workspace } from "./workspace.js";
@@ -33,7 +33,8 @@ export class Runner {
 
   constructor({ threads, memoryLimit, signal }: RunnerOptions) {
     const support = threads > 1 ? threading() : undefined;
-    const module = support?.module();
+    // Compiling the plain kernels first gives a runtime without SIMD its clear message.
+    const module = singleThreadModule() && support?.module();
     this.#signal = signal;
     this.workspace = new Workspace(memoryLimit, module);
     for (let count = 1; support && module && count < threads; count++) {

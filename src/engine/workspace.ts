@@ -30,7 +30,11 @@ export class Workspace {
     const module = sharedModule ?? singleThreadModule();
     this.#limit = limit;
     try {
-      this.memory = new WebAssembly.Memory({ initial: 1, maximum: Math.ceil(limit / PAGE), shared: sharedModule !== undefined });
+      this.memory = new WebAssembly.Memory({
+        initial: 1,
+        maximum: Math.ceil(limit / PAGE),
+        shared: sharedModule !== undefined,
+      });
     } catch (error) {
       const cause = "A cap on address space (ulimit -v) must leave 10 GiB for each, though little of it is used.";
       throw new PcmfError("limit", `No WebAssembly memory could be reserved: ${(error as Error).message}. ${cause}`);
@@ -42,7 +46,8 @@ export class Workspace {
   allocate(bytes: number): number {
     const address = this.#top;
     const end = address + Math.ceil((bytes + 16) / ALIGNMENT) * ALIGNMENT;
-    if (end > this.#limit) throw outOfMemory(`This needs more than the ${megabytes(this.#limit)} of memory it may use.`);
+    if (end > this.#limit)
+      throw outOfMemory(`This needs more than the ${megabytes(this.#limit)} of memory it may use.`);
     const size = this.memory.buffer.byteLength;
     if (end > size) this.#grow(size, Math.min(end + end / 8, this.#limit));
     if (address < this.#used) new Uint8Array(this.memory.buffer, address, Math.min(end, this.#used) - address).fill(0);

@@ -34,7 +34,10 @@ function evaluateView(fitted: Fitted, test: Matrix, count: number): Evaluation {
     };
   });
   if (Object.keys(model).length === 0 && test.columns.length > 0) {
-    throw new PcmfError("bad-input", `None of the test cells of view ${show(test.name)} can be scored. Check that their ids are the model's.`);
+    throw new PcmfError(
+      "bad-input",
+      `None of the test cells of view ${show(test.name)} can be scored. Check that their ids are the model's.`,
+    );
   }
   return { view: test.name, cells: test.columns.length, model, baseline };
 }

@@ -19,7 +19,9 @@ export interface RowResult<T> {
 
 function rowsOf(test: Matrix): { row: Id; cells: number[] }[] {
   const { rowIds, starts } = test;
-  return rowIds.map((row, place) => ({ row, cells: range(starts[place + 1] - starts[place], starts[place]) })).filter(({ cells }) => cells.length > 0);
+  return rowIds
+    .map((row, place) => ({ row, cells: range(starts[place + 1] - starts[place], starts[place]) }))
+    .filter(({ cells }) => cells.length > 0);
 }
 
 /** Errors beside those of the training mean. A table's are in standard deviations of their column. */
@@ -32,7 +34,8 @@ export function heldOutErrors(fitted: Fitted, view: FittedView, test: Matrix): R
     const subject = subjectOf(fitted, view.ends[0].set, row);
     // A table's column that was constant or absent in training has no unit to measure an error in.
     const scored = cells.filter((cell) => view.kind !== "table" || summaryOf(cell)?.deviation > 0);
-    const error = (cell: number, guess: number) => (guess - test.values[cell]) / (view.kind === "table" ? summaryOf(cell).deviation : 1);
+    const error = (cell: number, guess: number) =>
+      (guess - test.values[cell]) / (view.kind === "table" ? summaryOf(cell).deviation : 1);
     return {
       row,
       model: scored.map((cell) => error(cell, predictValue(fitted, view, subject, columns[test.columns[cell]]))),
@@ -45,35 +48,62 @@ export function heldOutErrors(fitted: Fitted, view: FittedView, test: Matrix): R
 export function heldOutLevels(fitted: Fitted, view: FittedView, test: Matrix): RowResult<boolean>[] {
   const { ids } = fitted.sets[view.ends[1].set];
   const summaries = summarise({ ...view, columnIds: ids });
-  return view.categories.filter(({ list }) => !list).flatMap(({ column, levels }) => {
-    const names = levels.map((level) => levelColumn(column, level));
-    const best = (scores: number[]) => names[scores.indexOf(Math.max(...scores))];
-    const commonest = best(names.map((name) => summaries[findId(ids, name)].mean));
-    return rowsOf(test).flatMap(({ row, cells }) => {
-      const truth = cells.filter((cell) => test.values[cell] === 1).map((cell) => String(test.columnIds[test.columns[cell]])).find((name) => name.startsWith(levelColumn(column, "")));
-      const subject = subjectOf(fitted, view.ends[0].set, row);
-      const guess = () => best(names.map((name) => predictValue(fitted, view, subject, subjectOf(fitted, view.ends[1].set, name))));
-      return truth === undefined ? [] : [{ row, model: guess() === truth, baseline: commonest === truth }];
+  return view.categories
+    .filter(({ list }) => !list)
+    .flatMap(({ column, levels }) => {
+      const names = levels.map((level) => levelColumn(column, level));
+      const best = (scores: number[]) => names[scores.indexOf(Math.max(...scores))];
+      const commonest = best(names.map((name) => summaries[findId(ids, name)].mean));
+      return rowsOf(test).flatMap(({ row, cells }) => {
+        const truth = cells
+          .filter((cell) => test.values[cell] === 1)
+          .map((cell) => String(test.columnIds[test.columns[cell]]))
+          .find((name) => name.startsWith(levelColumn(column, "")));
+        const subject = subjectOf(fitted, view.ends[0].set, row);
+        const guess = () =>
+          best(names.map((name) => predictValue(fitted, view, subject, subjectOf(fitted, view.ends[1].set, name))));
+        return truth === undefined ? [] : [{ row, model: guess() === truth, baseline: commonest === truth }];
+      });
     });
-  });
 }
 
 /**
  * Top-`count` scores beside those of ranking by popularity, for rows with training cells. Every held-out
  * cell of an implicit view is relevant; of ratings, those at or above the training mean.
  */
-export function heldOutRankings(fitted: Fitted, view: FittedView, test: Matrix, count: number): RowResult<RankingScores>[] {
+export function heldOutRankings(
+  fitted: Fitted,
+  view: FittedView,
+  test: Matrix,
+  count: number,
+): RowResult<RankingScores>[] {
   const [rowIds, columnIds] = view.ends.map(({ set }) => fitted.sets[set].ids);
   const [rowCounts, popularity] = countsOf(view, fitted);
   const popular = range(columnIds.length).sort((a, b) => popularity[b] - popularity[a]);
   const threshold = view.kind === "implicit" ? 0 : sum(view.values) / view.values.length;
   return rowsOf(test).flatMap(({ row, cells }) => {
     const place = findId(rowIds, row);
-    const relevant = new Set(cells.filter((cell) => test.values[cell] >= threshold).map((cell) => String(test.columnIds[test.columns[cell]])));
+    const relevant = new Set(
+      cells.filter((cell) => test.values[cell] >= threshold).map((cell) => String(test.columnIds[test.columns[cell]])),
+    );
     if (place < 0 || rowCounts[place] === 0 || relevant.size === 0) return [];
     const seen = new Set(lineOf(fitted, view, 0, place).neighbours);
-    const score = (ids: Id[]) => rankingScores(ids.map((id) => relevant.has(String(id))), relevant.size, count);
-    const trivial = popular.slice(0, count + seen.size).filter((column) => !seen.has(column)).slice(0, count);
-    return [{ row, model: score(recommend(fitted, view, row, { count }).map(({ id }) => id)), baseline: score(trivial.map((column) => columnIds[column])) }];
+    const score = (ids: Id[]) =>
+      rankingScores(
+        ids.map((id) => relevant.has(String(id))),
+        relevant.size,
+        count,
+      );
+    const trivial = popular
+      .slice(0, count + seen.size)
+      .filter((column) => !seen.has(column))
+      .slice(0, count);
+    return [
+      {
+        row,
+        model: score(recommend(fitted, view, row, { count }).map(({ id }) => id)),
+        baseline: score(trivial.map((column) => columnIds[column])),
+      },
+    ];
   });
 }

@@ -16,10 +16,20 @@ export function rowLosses(model: Model, test: Matrix): RowLoss[] {
   const fitted = Model.fittedOf(model);
   const view = findView(fitted, test.name);
   if (view.kind === "implicit") {
-    return heldOutRankings(fitted, view, test, 10).map((own) => ({ row: String(own.row), count: 1, model: 1 - own.model.ndcg, baseline: 1 - own.baseline.ndcg }));
+    return heldOutRankings(fitted, view, test, 10).map((own) => ({
+      row: String(own.row),
+      count: 1,
+      model: 1 - own.model.ndcg,
+      baseline: 1 - own.baseline.ndcg,
+    }));
   }
   const squares = (errors: number[]) => sum(errors.map((error) => error * error));
-  return heldOutErrors(fitted, view, test).map((own) => ({ row: String(own.row), count: own.model.length, model: squares(own.model), baseline: squares(own.baseline) }));
+  return heldOutErrors(fitted, view, test).map((own) => ({
+    row: String(own.row),
+    count: own.model.length,
+    model: squares(own.model),
+    baseline: squares(own.baseline),
+  }));
 }
 
 /** RMSE, or 1 − NDCG for an implicit view. Lower is better. */

@@ -8,7 +8,9 @@ import { type FitOptions, fit } from "../model/train.js";
 import { lossOf, rowLosses } from "./loss.js";
 import { folds, type SplitOptions, split } from "./split.js";
 
-export interface SearchOptions extends SplitOptions, Pick<FitOptions, "threads" | "signal" | "offsets" | "confidence" | "maxSweeps"> {
+export interface SearchOptions
+  extends SplitOptions,
+    Pick<FitOptions, "threads" | "signal" | "offsets" | "confidence" | "maxSweeps"> {
   /** The values to try. Every combination is fitted. A rank left out is 0. */
   shared?: readonly number[];
   private?: readonly number[];
@@ -27,15 +29,44 @@ export interface Trial {
 
 /** Tries fixed ranks and ridges on held-out cells. Returns every trial, best first. */
 export async function search(views: Views, options: SearchOptions): Promise<Trial[]> {
-  knownOptions("search()", options, ["shared", "private", "lambda", "folds", "by", "views", "seed", "fraction", "threads", "signal", "offsets", "confidence", "maxSweeps", "onProgress"]);
-  const { shared = [0], private: own = [0], lambda, folds: count, by, views: names, fraction, onProgress, ...common } = options;
+  knownOptions("search()", options, [
+    "shared",
+    "private",
+    "lambda",
+    "folds",
+    "by",
+    "views",
+    "seed",
+    "fraction",
+    "threads",
+    "signal",
+    "offsets",
+    "confidence",
+    "maxSweeps",
+    "onProgress",
+  ]);
+  const {
+    shared = [0],
+    private: own = [0],
+    lambda,
+    folds: count,
+    by,
+    views: names,
+    fraction,
+    onProgress,
+    ...common
+  } = options;
   for (const [name, values] of Object.entries({ shared, private: own, lambda })) {
     if (!Array.isArray(values) || values.length === 0) throw badOption(name, "a list of the values to try", values);
   }
   withinLimit("Too many combinations", shared.length * own.length * lambda.length, 10_000, "Try fewer values.");
   const how = { by, views: names, seed: common.seed };
-  const splits = (count === undefined ? [split(views, { ...how, fraction })] : folds(views, count, how)).map(({ train, test }) => ({ train, test: readViews(test) }));
-  const grid = shared.flatMap((c) => own.flatMap((k) => lambda.map((ridge) => ({ ranks: { shared: c, private: k }, lambda: ridge }))));
+  const splits = (count === undefined ? [split(views, { ...how, fraction })] : folds(views, count, how)).map(
+    ({ train, test }) => ({ train, test: readViews(test) }),
+  );
+  const grid = shared.flatMap((c) =>
+    own.flatMap((k) => lambda.map((ridge) => ({ ranks: { shared: c, private: k }, lambda: ridge }))),
+  );
   const trials: Trial[] = [];
   for (const settings of grid) {
     const ratios: number[] = [];
@@ -46,7 +77,11 @@ export async function search(views: Views, options: SearchOptions): Promise<Tria
         ratios.push(lossOf(losses, implicit) / lossOf(losses, implicit, "baseline"));
       }
     }
-    if (!ratios.some(Number.isFinite)) throw new PcmfError("bad-input", "Too few cells could be held out to score a fit. Give more data, or a larger fraction.");
+    if (!ratios.some(Number.isFinite))
+      throw new PcmfError(
+        "bad-input",
+        "Too few cells could be held out to score a fit. Give more data, or a larger fraction.",
+      );
     trials.push({ ...settings, score: mean(ratios.filter(Number.isFinite)) });
     onProgress?.(trials.length, grid.length);
   }

@@ -52,11 +52,18 @@ function placesOf(matrix: Matrix, by: "cell" | "row" | "time", random: Random): 
     const order = shuffled(count, random);
     return Float64Array.from(units, (unit) => (order[unit] + 0.5) / count);
   }
-  if (!times) throw new PcmfError("bad-option", `View ${show(matrix.name)} has no times to split by. Give it some, or name the views to split.`);
+  if (!times)
+    throw new PcmfError(
+      "bad-option",
+      `View ${show(matrix.name)} has no times to split by. Give it some, or name the views to split.`,
+    );
   const first = new Map<number, number>();
-  times.slice().sort().forEach((time, rank) => {
-    if (!first.has(time)) first.set(time, rank);
-  });
+  times
+    .slice()
+    .sort()
+    .forEach((time, rank) => {
+      if (!first.has(time)) first.set(time, rank);
+    });
   return Float64Array.from(times, (time) => ((first.get(time) as number) + 0.5) / times.length);
 }
 
@@ -65,9 +72,12 @@ function splitter(views: Views, options: FoldOptions): (from: number, to: number
   const matrices = readViews(views);
   const names = matrices.map(({ name }) => name);
   const stray = options.views?.find((name) => !names.includes(name));
-  if (stray !== undefined) throw new PcmfError("unknown-view", `There is no view ${show(stray)} to split. The views are ${showAll(names)}.`);
+  if (stray !== undefined)
+    throw new PcmfError("unknown-view", `There is no view ${show(stray)} to split. The views are ${showAll(names)}.`);
   const places = matrices.map((matrix) =>
-    (options.views ?? names).includes(matrix.name) ? placesOf(matrix, by, createRandom(options.seed ?? 0, `split ${matrix.name}`)) : undefined,
+    (options.views ?? names).includes(matrix.name)
+      ? placesOf(matrix, by, createRandom(options.seed ?? 0, `split ${matrix.name}`))
+      : undefined,
   );
   return (from, to) => {
     const part = (held: boolean) =>

@@ -54,7 +54,20 @@ export interface Experiment {
 }
 
 function settle(options: ExperimentOptions): ExperimentSettings {
-  knownOptions("runExperiment()", options, ["rows", "columns", "rank", "lambda", "factors", "observed", "shared", "trials", "sweeps", "seed", "onProgress", "signal"]);
+  knownOptions("runExperiment()", options, [
+    "rows",
+    "columns",
+    "rank",
+    "lambda",
+    "factors",
+    "observed",
+    "shared",
+    "trials",
+    "sweeps",
+    "seed",
+    "onProgress",
+    "signal",
+  ]);
   const list = (name: string, values: readonly number[], least: number, most: number) => {
     if (!Array.isArray(values) || values.length === 0) throw badOption(name, "a list of whole numbers", values);
     return values.map((value) => wholeNumber(name, value, least, most));
@@ -66,11 +79,19 @@ function settle(options: ExperimentOptions): ExperimentSettings {
   const shared = list("shared", options.shared ?? range(Math.max(1, rank - 1)), 0, rank);
   const factors = oneOf("factors", options.factors ?? "identity", ["identity", "gaussian"] as const);
   const needed = rank + (columns.length - 1) * (rank - Math.min(...shared));
-  if (factors === "identity" && needed > rows) throw badOption("rows", `at least ${needed}, to hold the identity factors`, rows);
-  const [lambda, observed] = [nonNegative("lambda", options.lambda ?? 0.01), fraction("observed", options.observed ?? 0.1)];
+  if (factors === "identity" && needed > rows)
+    throw badOption("rows", `at least ${needed}, to hold the identity factors`, rows);
+  const [lambda, observed] = [
+    nonNegative("lambda", options.lambda ?? 0.01),
+    fraction("observed", options.observed ?? 0.1),
+  ];
   const smallest = rows * Math.min(...columns);
-  if (Math.round(observed * smallest) % smallest === 0) throw badOption("observed", "a share that samples some cells and leaves some", observed);
-  const [trials, sweeps] = [wholeNumber("trials", options.trials ?? 20, 1, 100_000), wholeNumber("sweeps", options.sweeps ?? 100, 1)];
+  if (Math.round(observed * smallest) % smallest === 0)
+    throw badOption("observed", "a share that samples some cells and leaves some", observed);
+  const [trials, sweeps] = [
+    wholeNumber("trials", options.trials ?? 20, 1, 100_000),
+    wholeNumber("sweeps", options.sweeps ?? 100, 1),
+  ];
   return { rows, columns, rank, lambda, factors, observed, shared, trials, sweeps, seed: options.seed ?? 0 };
 }
 
@@ -103,16 +124,37 @@ export async function runExperiment(options: ExperimentOptions = {}): Promise<Ex
     for (const trial of range(trials)) {
       const random = createRandom(seed, `sample ${shared} ${trial}`);
       const samples = truths.map((truth) => sampleCells(truth, settings.observed, random));
-      const tables = Object.fromEntries(samples.map((values, view) => [`X${view + 1}`, table({ values, shape: [rows, values.length / rows] })]));
+      const tables = Object.fromEntries(
+        samples.map((values, view) => [`X${view + 1}`, table({ values, shape: [rows, values.length / rows] })]),
+      );
       const views = Object.fromEntries(readViews(tables).map((matrix) => [matrix.name, viewOf(matrix)]));
-      const common = { lambda, offsets: false, maxSweeps: settings.sweeps, tolerance: 0, seed: `${seed} ${trial}`, signal: options.signal };
-      for (const [method, count] of [["IMF", 0], ["CMF", rank], ["pCMF", shared]] as const) {
-        errors[method].push(recoveryRmse(truths, samples, rows, await fit(views, { ...common, ranks: { shared: count, private: rank - count } })));
+      const common = {
+        lambda,
+        offsets: false,
+        maxSweeps: settings.sweeps,
+        tolerance: 0,
+        seed: `${seed} ${trial}`,
+        signal: options.signal,
+      };
+      for (const [method, count] of [
+        ["IMF", 0],
+        ["CMF", rank],
+        ["pCMF", shared],
+      ] as const) {
+        errors[method].push(
+          recoveryRmse(
+            truths,
+            samples,
+            rows,
+            await fit(views, { ...common, ranks: { shared: count, private: rank - count } }),
+          ),
+        );
       }
       errors.zero.push(recoveryRmse(truths, samples, rows));
       options.onProgress?.(index * trials + trial + 1, settings.shared.length * trials);
     }
-    for (const method of ["IMF", "CMF", "pCMF", "zero"] as const) results.push({ shared, method, mean: mean(errors[method]), sd: deviation(errors[method]) });
+    for (const method of ["IMF", "CMF", "pCMF", "zero"] as const)
+      results.push({ shared, method, mean: mean(errors[method]), sd: deviation(errors[method]) });
   }
   return { settings, results };
 }

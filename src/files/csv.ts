@@ -11,8 +11,13 @@ export interface CsvOptions {
 }
 
 /** Records as CSV text, each ended by a line break. */
-export function formatCsv(records: readonly (readonly (string | number)[])[], { delimiter = ",", newline = "\n", verbatim }: CsvOptions = {}): string {
-  return records.length === 0 ? "" : Papa.unparse(records as unknown[][], { delimiter, newline, escapeFormulae: !verbatim && FORMULA }) + newline;
+export function formatCsv(
+  records: readonly (readonly (string | number)[])[],
+  { delimiter = ",", newline = "\n", verbatim }: CsvOptions = {},
+): string {
+  return records.length === 0
+    ? ""
+    : Papa.unparse(records as unknown[][], { delimiter, newline, escapeFormulae: !verbatim && FORMULA }) + newline;
 }
 
 /** A field as the text it stands for: without stray spaces, or the apostrophe that `formatCsv` put in front. */

@@ -12,10 +12,20 @@ export interface Dialect {
 const DELIMITERS = ["\t", ";", ",", "::", "|", " "];
 
 /** Splits text into records. With `more`, the last one may be unfinished and is left for later. */
-export function parseRecords(text: string, { delimiter, newline }: Omit<Dialect, "byteOrderMark">, more = false): Papa.ParseResult<string[]> {
+export function parseRecords(
+  text: string,
+  { delimiter, newline }: Omit<Dialect, "byteOrderMark">,
+  more = false,
+): Papa.ParseResult<string[]> {
   // Splitting at \n and trimming fields also reads files whose line ends are mixed.
-  const result: Papa.ParseResult<string[]> = new Papa.Parser({ delimiter, newline: newline === "\r" ? "\r" : "\n" }).parse(text, 0, more);
-  if (delimiter === " ") result.data = result.data.map((fields) => fields.filter((field, place) => field.trim() !== "" || (place === 0 && text.startsWith('""'))));
+  const result: Papa.ParseResult<string[]> = new Papa.Parser({
+    delimiter,
+    newline: newline === "\r" ? "\r" : "\n",
+  }).parse(text, 0, more);
+  if (delimiter === " ")
+    result.data = result.data.map((fields) =>
+      fields.filter((field, place) => field.trim() !== "" || (place === 0 && text.startsWith('""'))),
+    );
   return result;
 }
 
@@ -33,18 +43,29 @@ export function commonWidth(records: readonly string[][]): [width: number, count
 /** The delimiter is the one that cuts the most lines into the same number of fields. */
 export function detectDialect(file: InputFile, head: string): Dialect {
   const newline = /\r\n|\n/.exec(head)?.[0] ?? (head.includes("\r") ? "\r" : "\n");
-  const common = { newline: head.split("\r").length > 2 * head.split("\n").length ? "\r" : newline, byteOrderMark: head.startsWith("\uFEFF") };
+  const common = {
+    newline: head.split("\r").length > 2 * head.split("\n").length ? "\r" : newline,
+    byteOrderMark: head.startsWith("\uFEFF"),
+  };
   const given = file.options?.delimiter;
-  if (given !== undefined && !/^[^"\r\n]+$/.test(given)) throw badOption("delimiter", "a character other than a quote or a line break", given);
+  if (given !== undefined && !/^[^"\r\n]+$/.test(given))
+    throw badOption("delimiter", "a character other than a quote or a line break", given);
   if (head.trim() === "") throw fileError(file, undefined, "the file is empty.");
   if (given !== undefined) return { ...common, delimiter: given };
   const counts = DELIMITERS.map((delimiter) => {
-    const records = parseRecords(head.replace(/^\uFEFF/, ""), { ...common, delimiter }).data.filter((fields) => !isBlank(fields));
+    const records = parseRecords(head.replace(/^\uFEFF/, ""), { ...common, delimiter }).data.filter(
+      (fields) => !isBlank(fields),
+    );
     const [, count] = commonWidth(records);
     // Spaces and bars occur within fields, so they must do clearly better than the usual delimiters.
     return delimiter === " " || delimiter === "|" ? 0.6 * count : count;
   });
   const most = Math.max(...counts);
-  if (most === 0) throw ambiguous(file, undefined, `only one column was found, and a view needs ids and values. Name the separator with --delimiter ${viewName(file)}=CHARACTER.`);
+  if (most === 0)
+    throw ambiguous(
+      file,
+      undefined,
+      `only one column was found, and a view needs ids and values. Name the separator with --delimiter ${viewName(file)}=CHARACTER.`,
+    );
   return { ...common, delimiter: DELIMITERS[counts.indexOf(most)] };
 }

@@ -11,7 +11,9 @@ const SAMPLE = 200;
 
 /** Whether a column is named like an id: `id`, `user_id`, `movieId`, `customerid`. */
 export function isIdName(name: string): boolean {
-  return /(^|[_ .-])id$|(user|item|movie|product|customer|order|sample|patient)id$/i.test(name) || /[a-z]I[dD]$/.test(name);
+  return (
+    /(^|[_ .-])id$|(user|item|movie|product|customer|order|sample|patient)id$/i.test(name) || /[a-z]I[dD]$/.test(name)
+  );
 }
 
 /** The columns, other than the first, in which most values are numbers. */
@@ -32,7 +34,11 @@ export function countTitles(records: string[][]): number {
   const filled = (fields: string[]) => fields.filter((field) => field !== "").length;
   const isTitle = (index: number) => {
     const [fields, next] = [records[index], records[index + 1]];
-    if (fields.length < width - 1 || (filled(fields) === 1 && fields[0] !== "" && (fields.length < width || isWord(fields[0])))) return true;
+    if (
+      fields.length < width - 1 ||
+      (filled(fields) === 1 && fields[0] !== "" && (fields.length < width || isWord(fields[0])))
+    )
+      return true;
     const numeric = numericColumns(records.slice(index + 2, index + SAMPLE));
     const headerFollows = numeric.length > 0 && numeric.every((column) => isWord(next[column]));
     return headerFollows && (filled(fields) < filled(next) || fields[0].startsWith("#"));
@@ -46,19 +52,33 @@ export function countTitles(records: string[][]): number {
 export function hasHeader(file: InputFile, [first, ...rest]: string[][], line: number): boolean {
   const body = rest.slice(0, SAMPLE);
   const numeric = numericColumns(body);
-  const shape = (field: string) => field.replace(/\d+/g, "0");
-  const isLikeBelow = (column: number) => body.some((fields) => shape(fields[column] ?? "") === shape(first[column]));
+  const shape = (field = "") => field.replace(/\d+/g, "0");
+  const isLikeBelow = (column: number) => body.some((fields) => shape(fields[column]) === shape(first[column]));
   const isAmongIds = isLikeBelow(0) && first[0] !== "";
-  if (body.length === 0 || first[0] === "" || first.length === body[0].length - 1 || (!isAmongIds && isIdName(first[0]))) return true;
+  if (
+    body.length === 0 ||
+    first[0] === "" ||
+    first.length === body[0].length - 1 ||
+    (!isAmongIds && isIdName(first[0]))
+  )
+    return true;
   const words = numeric.filter((column) => isWord(first[column])).length;
   if (words > 0 && (!isAmongIds || words === numeric.length)) return true;
   if (isAmongIds) return numeric.length > 0 ? false : !isLikeBelow(1);
   if (numeric.length === 0) return !isLikeBelow(1);
   if (body.every((fields) => looksNumeric(fields[0]))) return !looksNumeric(first[0]);
   const names = first.slice(1).map(Number);
-  if (names.length > 2 && names.every((name, place) => Number.isInteger(name) && (place === 0 || name > names[place - 1]))) return true;
+  if (
+    names.length > 2 &&
+    names.every((name, place) => Number.isInteger(name) && (place === 0 || name > names[place - 1]))
+  )
+    return true;
   const view = viewName(file);
-  throw ambiguous(file, line, `the line that starts with ${show(first[0])} could be a header or data. Say which: --header ${view} or --headerless ${view}.`);
+  throw ambiguous(
+    file,
+    line,
+    `the line that starts with ${show(first[0])} could be a header or data. Say which: --header ${view} or --headerless ${view}.`,
+  );
 }
 
 export function cleaned({ records }: Batch): string[][] {

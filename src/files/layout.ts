@@ -49,13 +49,18 @@ function isLineNumbers(sheet: Sheet): boolean {
   const [numbers, next] = [0, 1].map((column) => sample.records.map((fields) => fields[column]));
   if (!numbers.every((field) => /^\d+$/.test(field))) return false;
   if (isIdName(names[1])) return true;
-  if (!numbers.every((field, index) => Number(field) === index + Number(numbers[0])) || Number(numbers[0]) > 1) return false;
+  if (!numbers.every((field, index) => Number(field) === index + Number(numbers[0])) || Number(numbers[0]) > 1)
+    return false;
   if (!next.every((field) => field !== "" && (/^\d+$/.test(field) || !looksNumeric(field)))) return false;
   const distinct = new Set(next).size === next.length;
   if (distinct && !next.some(looksNumeric)) return true;
   if (!distinct && names.length > FEW_COLUMNS) return false;
   const view = viewName(file);
-  throw ambiguous(file, undefined, `the unnamed first column could hold the ids, or only line numbers. Say where the ids are: --row ${view}=1 or --row ${view}=${names[1]}.`);
+  throw ambiguous(
+    file,
+    undefined,
+    `the unnamed first column could hold the ids, or only line numbers. Say where the ids are: --row ${view}=1 or --row ${view}=${names[1]}.`,
+  );
 }
 
 function longFlags(sheet: Sheet): string {
@@ -66,46 +71,78 @@ function longFlags(sheet: Sheet): string {
 async function chooseLayout(sheet: Sheet, row: number, others: number[]): Promise<"long" | "wide"> {
   const { file } = sheet;
   const { layout, column, value, cellWeight, time, transpose, duplicates } = file.options ?? {};
-  if (layout || transpose || (column ?? value ?? cellWeight ?? time) !== undefined) return layout ?? (transpose ? "wide" : "long");
+  if (layout || transpose || (column ?? value ?? cellWeight ?? time) !== undefined)
+    return layout ?? (transpose ? "wide" : "long");
   const few = others.length < FEW_COLUMNS;
   if (!few) return "wide";
   const found = await countRepeats(sheet, row);
-  const measured = sheet.sample.records.some((fields) => /[.,]/.test(fields[others[0]]) && looksNumeric(fields[others[0]]));
+  const measured = sheet.sample.records.some(
+    (fields) => /[.,]/.test(fields[others[0]]) && looksNumeric(fields[others[0]]),
+  );
   if (!found.first || (duplicates && duplicates !== "error" && (measured || !repeatsThroughout(found)))) return "wide";
   if (repeatsThroughout(found) && !measured) return "long";
   const view = viewName(file);
   const wayOut = `If each line is one cell, pass --long ${view}. If it is a table, remove the repeat or pass --wide ${view} --duplicates ${view}=mean (or sum, or last).`;
-  throw ambiguous(file, found.first.lines[1], `id ${show(found.first.id)} is also on line ${found.first.lines[0]}, yet the file does not look like a list of cells. ${wayOut}`);
+  throw ambiguous(
+    file,
+    found.first.lines[1],
+    `id ${show(found.first.id)} is also on line ${found.first.lines[0]}, yet the file does not look like a list of cells. ${wayOut}`,
+  );
 }
 
 function wideLayout(sheet: Sheet, row: number, variables: number[], unused: number[]): Layout {
   const { layout, transpose, categories = [], numbers = [] } = sheet.file.options ?? {};
   const declared = transpose ? [] : [...categories, ...numbers].map((name) => findColumn(sheet, name));
-  const suspect = layout || transpose ? undefined : variables.find((column) => isIdName(sheet.names[column]) && !declared.includes(column));
+  const suspect =
+    layout || transpose
+      ? undefined
+      : variables.find((column) => isIdName(sheet.names[column]) && !declared.includes(column));
   if (suspect === undefined) return { layout: "wide", row, variables, unused };
   const [view, name] = [viewName(sheet.file), sheet.names[suspect]];
   const wayOut = `If each line is one cell, pass --long ${view}, or name the columns: ${longFlags(sheet)}. If it is a table, pass --ignore ${view}=${name} or --wide ${view}.`;
-  throw ambiguous(sheet.file, undefined, `column ${show(name)} is named like an id but would be fitted as a value. ${wayOut}`);
+  throw ambiguous(
+    sheet.file,
+    undefined,
+    `column ${show(name)} is named like an id but would be fitted as a value. ${wayOut}`,
+  );
 }
 
 export async function detectLayout(sheet: Sheet): Promise<Layout> {
   const { file, names } = sheet;
   const options = file.options ?? {};
-  const [givenRow, givenColumn, givenValue, cellWeight, time] = [options.row, options.column, options.value, options.cellWeight, options.time].map((name) =>
-    name === undefined ? undefined : findColumn(sheet, name),
-  );
+  const [givenRow, givenColumn, givenValue, cellWeight, time] = [
+    options.row,
+    options.column,
+    options.value,
+    options.cellWeight,
+    options.time,
+  ].map((name) => (name === undefined ? undefined : findColumn(sheet, name)));
   const ignored = (options.ignore ?? []).map((name) => findColumn(sheet, name));
-  const numbered = givenRow === undefined ? !options.transpose && !ignored.includes(0) && isLineNumbers(sheet) : givenRow > 0 && sheet.header && names[0] === "";
+  const numbered =
+    givenRow === undefined
+      ? !options.transpose && !ignored.includes(0) && isLineNumbers(sheet)
+      : givenRow > 0 && sheet.header && names[0] === "";
   const unused = numbered && !ignored.includes(0) ? [0, ...ignored] : ignored;
-  const free = range(names.length).filter((column) => ![...unused, givenRow, givenColumn, givenValue, cellWeight, time].includes(column));
+  const free = range(names.length).filter(
+    (column) => ![...unused, givenRow, givenColumn, givenValue, cellWeight, time].includes(column),
+  );
   const row = givenRow ?? free.shift();
-  if (row === undefined || (free.length === 0 && givenColumn === undefined)) throw fileError(file, undefined, "a view needs a column of ids and at least one more.");
+  if (row === undefined || (free.length === 0 && givenColumn === undefined))
+    throw fileError(file, undefined, "a view needs a column of ids and at least one more.");
   if ((await chooseLayout(sheet, row, free)) === "wide") return wideLayout(sheet, row, free, unused);
   const column = givenColumn ?? (free.shift() as number);
   const value = givenValue ?? free.shift();
-  if (givenValue === undefined && value !== undefined && (isIdName(names[value]) || /^(time|date|timestamp|datetime)$/i.test(names[value]))) {
+  if (
+    givenValue === undefined &&
+    value !== undefined &&
+    (isIdName(names[value]) || /^(time|date|timestamp|datetime)$/i.test(names[value]))
+  ) {
     const wayOut = `Name the columns with ${longFlags(sheet)}, or pass --ignore ${viewName(file)}=${names[value]}.`;
-    throw ambiguous(file, undefined, `column ${show(columnName(sheet, value))} would be fitted as the value, but is named like an id or a time. ${wayOut}`);
+    throw ambiguous(
+      file,
+      undefined,
+      `column ${show(columnName(sheet, value))} would be fitted as the value, but is named like an id or a time. ${wayOut}`,
+    );
   }
   return { layout: "long", row, column, value, cellWeight, time, unused: [...unused, ...free] };
 }

@@ -43,33 +43,67 @@ function setFlag({ reading, side }: Member, set: string): string {
 function nameUnnamed(member: Member, members: Member[]): string | undefined {
   const { reading, side, ids } = member;
   if (side === 1 && reading.layout === "wide") return undefined;
-  const sets = [...new Set(members.filter((other) => other.reading !== reading && other.set && overlap(ids, other.ids) >= 0.5).map(({ set }) => set as string))];
-  if (sets.length > 1) throw ambiguous(reading.file, undefined, `its unnamed ${side ? "column" : "row"} ids could belong to several sets. Choose one: ${sets.map((set) => setFlag(member, set)).join(" or ")}.`);
+  const sets = [
+    ...new Set(
+      members
+        .filter((other) => other.reading !== reading && other.set && overlap(ids, other.ids) >= 0.5)
+        .map(({ set }) => set as string),
+    ),
+  ];
+  if (sets.length > 1)
+    throw ambiguous(
+      reading.file,
+      undefined,
+      `its unnamed ${side ? "column" : "row"} ids could belong to several sets. Choose one: ${sets.map((set) => setFlag(member, set)).join(" or ")}.`,
+    );
   return sets[0] ?? (side ? undefined : reading.layout === "wide" ? "id" : "row");
 }
 
 function unlinked(member: Member, members: Member[], problem: string): Error {
   const { reading } = member;
   const others = members.filter((other) => other.reading !== reading);
-  const turned = reading.layout === "wide" && others.find((other) => overlap(reading.matrix.columnIds, other.ids) >= 0.5);
-  const best = others.filter(({ set }) => set).sort((a, b) => overlap(member.ids, b.ids) - overlap(member.ids, a.ids))[0];
-  const hint = turned ? ` Its column names match those of ${turned.reading.file.path}: if its samples are in columns, pass --transpose ${reading.matrix.name}.` : "";
+  const turned =
+    reading.layout === "wide" && others.find((other) => overlap(reading.matrix.columnIds, other.ids) >= 0.5);
+  const best = others
+    .filter(({ set }) => set)
+    .sort((a, b) => overlap(member.ids, b.ids) - overlap(member.ids, a.ids))[0];
+  const hint = turned
+    ? ` Its column names match those of ${turned.reading.file.path}: if its samples are in columns, pass --transpose ${reading.matrix.name}.`
+    : "";
   const wayOut = `To link it, pass ${setFlag(member, best.set as string)}. To keep it apart, pass ${setFlag(member, reading.matrix.name)}.`;
   return ambiguous(reading.file, undefined, `${problem}${hint} ${wayOut}`);
 }
 
 function checkLinked(members: Member[]): void {
-  const partners = (member: Member) => members.filter((other) => other.reading !== member.reading && other.set && other.set === member.set);
-  const isSettled = (member: Member) => member.declared || members.some((other) => other.declared && other.set === member.set);
+  const partners = (member: Member) =>
+    members.filter((other) => other.reading !== member.reading && other.set && other.set === member.set);
+  const isSettled = (member: Member) =>
+    member.declared || members.some((other) => other.declared && other.set === member.set);
   // Later files are questioned first: the first is usually the main one.
   for (const member of [...members].reverse()) {
     const [own, linked] = [members.filter(({ reading }) => reading === member.reading), partners(member)];
-    if (member.side === 0 && members.length > 2 && own.every((end) => !end.declared && partners(end).length === 0)) {
-      throw unlinked(member, members, `it links to no other file: none has ids named ${own.flatMap(({ set }) => (set ? show(set) : [])).join(" or ")}.`);
+    const restAreDeclared = members.every(
+      ({ reading }) => reading === member.reading || members.some((end) => end.reading === reading && end.declared),
+    );
+    if (
+      member.side === 0 &&
+      members.length > 2 &&
+      !restAreDeclared &&
+      own.every((end) => !end.declared && partners(end).length === 0)
+    ) {
+      throw unlinked(
+        member,
+        members,
+        `it links to no other file: none has ids named ${own.flatMap(({ set }) => (set ? show(set) : [])).join(" or ")}.`,
+      );
     }
     if (!isSettled(member) && linked.length > 0 && linked.every((other) => overlap(member.ids, other.ids) < FEW)) {
       const examples = `${show(member.ids[0])} here, ${show(linked[0].ids[0])} there`;
-      throw unlinked(member, members, `only ${countCommon(member.ids, linked[0].ids)} of its ${member.ids.length} ${show(member.set)} ids are in ${linked[0].reading.file.path} (${examples}).`);
+      throw unlinked(
+        member,
+        members,
+        `only ${countCommon(member.ids, linked[0].ids)} of its ${member.ids.length} ${show(member.set)} ids are in ${linked[0].reading.file.path} (${examples}).`,
+      );
     }
   }
 }
@@ -82,7 +116,8 @@ export function linkReadings(readings: Reading[]): FileLink[] {
       return { reading, side, ids, set: given ?? reading.idNames[side], declared: given !== undefined };
     }),
   );
-  for (const member of members) member.set &&= members.find(({ set }) => set && sameName(set, member.set as string))?.set;
+  for (const member of members)
+    member.set &&= members.find(({ set }) => set && sameName(set, member.set as string))?.set;
   const named = members.filter(({ set }) => set);
   for (const member of members) {
     member.set ??= nameUnnamed(member, named);
@@ -93,6 +128,13 @@ export function linkReadings(readings: Reading[]): FileLink[] {
     const first = members.find(({ set }) => set && set === member.set);
     if (!first || first.reading === member.reading) return [];
     const views: [string, string] = [first.reading.matrix.name, member.reading.matrix.name];
-    return [{ set: member.set as string, views, counts: [first.ids.length, member.ids.length] as [number, number], common: countCommon(first.ids, member.ids) }];
+    return [
+      {
+        set: member.set as string,
+        views,
+        counts: [first.ids.length, member.ids.length] as [number, number],
+        common: countCommon(first.ids, member.ids),
+      },
+    ];
   });
 }

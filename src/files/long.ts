@@ -30,7 +30,12 @@ class IdColumn {
     if (code === undefined) {
       // A copy, since a slice would keep the whole piece of the file alive.
       const [key, id] = structuredClone([field, cleanField(field)]);
-      if (id === "") throw fileError(this.sheet.file, line, `${show(columnName(this.sheet, this.column))} is empty. Give the cell both ids, or remove the line.`);
+      if (id === "")
+        throw fileError(
+          this.sheet.file,
+          line,
+          `${show(columnName(this.sheet, this.column))} is empty. Give the cell both ids, or remove the line.`,
+        );
       code = this.ids.push(id) - 1;
       checkEntityCount(this.ids.length, this.sheet.file.path);
       this.#known.set(key, code);
@@ -51,18 +56,33 @@ class NumberColumn {
 
   add(fields: string[], line: number): void {
     const text = cleanField(fields[this.column]);
-    const number = parseNumber(text, this.decimal) ?? (this.role === "time" && /^\d{4}-\d\d-\d\d/.test(text) ? Date.parse(text) : undefined);
+    const number =
+      parseNumber(text, this.decimal) ??
+      (this.role === "time" && /^\d{4}-\d\d-\d\d/.test(text) ? Date.parse(text) : undefined);
     if (isUsable(number) && !(this.role === "count" && number < 0)) return this.numbers.push(number);
     const [place, view] = [`column ${show(columnName(this.sheet, this.column))}`, viewName(this.sheet.file)];
     const wayOut = `Correct it, leave the field empty, or set --value or --decimal for ${view}.`;
-    throw fileError(this.sheet.file, line, isUsable(number) ? `${place}: ${text} is negative. Correct it, or remove the line.` : badCell(place, text, wayOut).message);
+    throw fileError(
+      this.sheet.file,
+      line,
+      isUsable(number)
+        ? `${place}: ${text} is negative. Correct it, or remove the line.`
+        : badCell(place, text, wayOut).message,
+    );
   }
 }
 
 async function linesOfCell(sheet: Sheet, layout: LongLayout, { row, column }: DuplicateCell): Promise<number[]> {
   const found: number[] = [];
   for await (const { records, lines } of sheet.batches()) {
-    found.push(...lines.filter((_, index) => cleanField(records[index][layout.row]) === row && cleanField(records[index][layout.column]) === column).slice(0, 2));
+    found.push(
+      ...lines
+        .filter(
+          (_, index) =>
+            cleanField(records[index][layout.row]) === row && cleanField(records[index][layout.column]) === column,
+        )
+        .slice(0, 2),
+    );
     if (found.length > 1) break;
   }
   return found;
@@ -72,17 +92,34 @@ export async function readLong(sheet: Sheet, layout: LongLayout): Promise<Readin
   const { file, sample } = sheet;
   const { kind, weight, duplicates } = file.options ?? {};
   const view = viewName(file);
-  const sampled = sample.records.flatMap((fields, index) => [layout.value, layout.cellWeight].map((column): [string, number] => [fields[column ?? -1] ?? "", sample.lines[index]]));
+  const sampled = sample.records.flatMap((fields, index) =>
+    [layout.value, layout.cellWeight].map((column): [string, number] => [
+      fields[column ?? -1] ?? "",
+      sample.lines[index],
+    ]),
+  );
   const decimal = detectDecimal(file, sheet.dialect.delimiter, sampled);
   const [rows, columns] = [new IdColumn(sheet, layout.row), new IdColumn(sheet, layout.column)];
-  const numbersIn = (column: number | undefined, role: NumberColumn["role"]) => (column === undefined ? undefined : new NumberColumn(sheet, column, decimal, role));
-  const [values, weights, times] = [numbersIn(layout.value, kind === "implicit" ? "count" : "value"), numbersIn(layout.cellWeight, "count"), numbersIn(layout.time, "time")];
+  const numbersIn = (column: number | undefined, role: NumberColumn["role"]) =>
+    column === undefined ? undefined : new NumberColumn(sheet, column, decimal, role);
+  const [values, weights, times] = [
+    numbersIn(layout.value, kind === "implicit" ? "count" : "value"),
+    numbersIn(layout.cellWeight, "count"),
+    numbersIn(layout.time, "time"),
+  ];
   for await (const { records, lines } of sheet.batches()) {
-    for (const reader of [rows, columns, values, weights, times]) for (let index = 0; reader && index < records.length; index++) reader.add(records[index], lines[index]);
+    for (const reader of [rows, columns, values, weights, times])
+      for (let index = 0; reader && index < records.length; index++) reader.add(records[index], lines[index]);
     checkCellCount(rows.codes.length, view);
   }
   if (rows.codes.length === 0) throw fileError(file, undefined, "there are no rows below the header.");
-  const triplets = { rows: rows.codes.finish(), columns: columns.codes.finish(), values: values?.numbers.finish(), weights: weights?.numbers.finish(), times: times?.numbers.finish() };
+  const triplets = {
+    rows: rows.codes.finish(),
+    columns: columns.codes.finish(),
+    values: values?.numbers.finish(),
+    weights: weights?.numbers.finish(),
+    times: times?.numbers.finish(),
+  };
   try {
     return {
       file,
@@ -97,6 +134,11 @@ export async function readLong(sheet: Sheet, layout: LongLayout): Promise<Readin
     if (!(error instanceof DuplicateCell)) throw error;
     const [first, second] = await linesOfCell(sheet, layout, error);
     const wayOut = `Remove the repeat, or merge with --duplicates ${view}=sum (or mean, or last).`;
-    throw fileError(file, second, `row ${show(error.row)}, column ${show(error.column)} is also on line ${first}. ${wayOut}`, "duplicate-cell");
+    throw fileError(
+      file,
+      second,
+      `row ${show(error.row)}, column ${show(error.column)} is also on line ${first}. ${wayOut}`,
+      "duplicate-cell",
+    );
   }
 }

@@ -9,7 +9,8 @@ import { fileError, type InputFile, viewName } from "./options.js";
 import type { Reading } from "./reading.js";
 import { batchesOf } from "./records.js";
 
-const BANNER = /^\uFEFF?%%MatrixMarket\s+matrix\s+(coordinate|array)\s+(real|double|integer|unsigned-integer|pattern)\s+(general|symmetric|skew-symmetric)/i;
+const BANNER =
+  /^\uFEFF?%%MatrixMarket\s+matrix\s+(coordinate|array)\s+(real|double|integer|unsigned-integer|pattern)\s+(general|symmetric|skew-symmetric)/i;
 
 export function isMatrixMarket(head: string): boolean {
   return /^\uFEFF?%%MatrixMarket/i.test(head);
@@ -18,15 +19,26 @@ export function isMatrixMarket(head: string): boolean {
 /** Each line that is no comment, split at white space. */
 async function* entriesOf(file: InputFile): AsyncGenerator<[fields: string[], line: number][]> {
   for await (const { records, lines } of batchesOf(file, { delimiter: "\0", newline: "\n", byteOrderMark: false })) {
-    yield records.flatMap(([text], index): [string[], number][] => (text.startsWith("%") ? [] : [[text.trim().split(/\s+/), lines[index]]]));
+    yield records.flatMap(([text], index): [string[], number][] =>
+      text.startsWith("%") ? [] : [[text.trim().split(/\s+/), lines[index]]],
+    );
   }
 }
 
 /** Rows and columns get the ids "1", "2", …, as the file numbers them. A cell that is not listed is missing. */
 export async function readMatrixMarket(file: InputFile, head: string): Promise<Reading> {
   const banner = BANNER.exec(head)?.map((word) => word.toLowerCase());
-  if (!banner) throw fileError(file, 1, "only Matrix Market matrices of real, integer or pattern values can be read. Save it as one of those.");
-  const [dense, pattern, mirror] = [banner[1] === "array", banner[2] === "pattern", { symmetric: 1, "skew-symmetric": -1 }[banner[3]] ?? 0];
+  if (!banner)
+    throw fileError(
+      file,
+      1,
+      "only Matrix Market matrices of real, integer or pattern values can be read. Save it as one of those.",
+    );
+  const [dense, pattern, mirror] = [
+    banner[1] === "array",
+    banner[2] === "pattern",
+    { symmetric: 1, "skew-symmetric": -1 }[banner[3]] ?? 0,
+  ];
   const [rows, columns, values] = [new Growing(Int32Array), new Growing(Int32Array), new Growing(Float64Array)];
   const add = (row: number, column: number, value: number) => {
     rows.push(row);
@@ -44,27 +56,55 @@ export async function readMatrixMarket(file: InputFile, head: string): Promise<R
       }
       const [row, column] = dense ? next : fields.slice(0, 2).map((field) => Number(field) - 1);
       const inside = row >>> 0 === row && column >>> 0 === column && row < size[0] && column < size[1];
-      if (!inside || fields.length !== (dense ? 0 : 2) + Number(!pattern)) throw fileError(file, line, `${show(fields.join(" "))} is no cell of a ${size[0]} × ${size[1]} matrix.`);
+      if (!inside || fields.length !== (dense ? 0 : 2) + Number(!pattern))
+        throw fileError(file, line, `${show(fields.join(" "))} is no cell of a ${size[0]} × ${size[1]} matrix.`);
       const value = pattern ? 1 : toNumber(fields.at(-1));
-      if (!isUsable(value)) throw fileError(file, line, badCell(`row ${row + 1}, column ${column + 1}`, fields.at(-1), "Correct it.").message);
+      if (!isUsable(value))
+        throw fileError(
+          file,
+          line,
+          badCell(`row ${row + 1}, column ${column + 1}`, fields.at(-1), "Correct it.").message,
+        );
       add(row, column, value);
       if (mirror && row !== column) add(column, row, mirror * value);
       next = row + 1 < size[0] ? [row + 1, column] : [mirror ? column + (mirror < 0 ? 2 : 1) : 0, column + 1];
       count++;
     }
   }
-  if (!size || count !== size[2]) throw fileError(file, undefined, `expected ${size?.[2] ?? "some"} cells but found ${count}. Is the file cut short?`);
+  if (!size || count !== size[2])
+    throw fileError(
+      file,
+      undefined,
+      `expected ${size?.[2] ?? "some"} cells but found ${count}. Is the file cut short?`,
+    );
   const { kind = pattern ? "implicit" : "matrix", weight, duplicates, transpose } = file.options ?? {};
-  const sides = [rows, columns].map((codes, side) => ({ codes: codes.finish(), ids: range((size as number[])[side], 1).map(String) }));
+  const sides = [rows, columns].map((codes, side) => ({
+    codes: codes.finish(),
+    ids: range((size as number[])[side], 1).map(String),
+  }));
   const [first, second] = transpose ? sides.reverse() : sides;
-  const view = cells({ rows: first.codes, columns: second.codes, values: values.finish() }, { rowIds: first.ids, columnIds: second.ids, kind, weight, duplicates });
-  return { file, layout: "matrix market", matrix: view.read(viewName(file)), idNames: [], unused: [], notes: transpose ? ["transposed"] : [] };
+  const view = cells(
+    { rows: first.codes, columns: second.codes, values: values.finish() },
+    { rowIds: first.ids, columnIds: second.ids, kind, weight, duplicates },
+  );
+  return {
+    file,
+    layout: "matrix market",
+    matrix: view.read(viewName(file)),
+    idNames: [],
+    unused: [],
+    notes: transpose ? ["transposed"] : [],
+  };
 }
 
 /** Rows, columns and the number of lines to come. */
 function readSize(file: InputFile, fields: string[], line: number, dense: boolean, mirror: number): number[] {
   const [rows, columns, listed] = fields.map(Number);
-  if (fields.length !== (dense ? 2 : 3) || !fields.every((field) => /^\d+$/.test(field)) || (mirror && rows !== columns)) {
+  if (
+    fields.length !== (dense ? 2 : 3) ||
+    !fields.every((field) => /^\d+$/.test(field)) ||
+    (mirror && rows !== columns)
+  ) {
     throw fileError(file, line, `${show(fields.join(" "))} is not the size of this kind of matrix.`);
   }
   const count = dense ? (mirror ? (rows * (rows + mirror)) / 2 : rows * columns) : listed;

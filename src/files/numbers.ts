@@ -5,7 +5,10 @@ import { ambiguous, type InputFile, viewName } from "./options.js";
 export type Decimal = "." | ",";
 
 /** Digits in groups of three. The separator is a space, an apostrophe, or the mark that is not the decimal one. */
-const GROUPED = { ".": /^[+-]?[1-9]\d{0,2}([,' \u00a0\u202f’]\d{3})+(\.\d*)?$/, ",": /^[+-]?[1-9]\d{0,2}([.' \u00a0\u202f’]\d{3})+(,\d*)?$/ };
+const GROUPED = {
+  ".": /^[+-]?[1-9]\d{0,2}([,' \u00a0\u202f’]\d{3})+(\.\d*)?$/,
+  ",": /^[+-]?[1-9]\d{0,2}([.' \u00a0\u202f’]\d{3})+(,\d*)?$/,
+};
 const PLAIN = /^-?\d+(\.\d+)?$/;
 
 /** A field as a number: NaN if it is missing, undefined if it is no number with this decimal mark. */
@@ -26,7 +29,11 @@ export function looksNumeric(field: string): boolean {
 }
 
 /** Tells the decimal mark from the fields that only one mark can read. If all could be either, as 1,234 can, it asks. */
-export function detectDecimal(file: InputFile, delimiter: string, fields: Iterable<[field: string, line: number]>): Decimal {
+export function detectDecimal(
+  file: InputFile,
+  delimiter: string,
+  fields: Iterable<[field: string, line: number]>,
+): Decimal {
   if (file.options?.decimal) return file.options.decimal;
   const votes = { ".": 0, ",": 0 };
   let unclear: [string, number] | undefined;
@@ -40,7 +47,11 @@ export function detectDecimal(file: InputFile, delimiter: string, fields: Iterab
   }
   if (!unclear || votes["."] + votes[","] > 0) return votes[","] > votes["."] ? "," : ".";
   const flag = `--decimal ${viewName(file)}=`;
-  throw ambiguous(file, unclear[1], `${show(unclear[0])} could have a decimal mark or a thousands separator. Say which mark is the decimal one: ${flag}. or ${flag},`);
+  throw ambiguous(
+    file,
+    unclear[1],
+    `${show(unclear[0])} could have a decimal mark or a thousands separator. Say which mark is the decimal one: ${flag}. or ${flag},`,
+  );
 }
 
 /** A prediction as text. Large values keep more digits, since they may differ little from each other, as timestamps do. */

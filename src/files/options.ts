@@ -33,8 +33,27 @@ export interface FileOptions {
 }
 
 export const FILE_OPTIONS = [
-  "name", "layout", "transpose", "header", "skip", "delimiter", "decimal", "encoding", "row", "column", "value",
-  "cellWeight", "time", "ignore", "categories", "numbers", "rowSet", "columnSet", "duplicates", "kind", "weight",
+  "name",
+  "layout",
+  "transpose",
+  "header",
+  "skip",
+  "delimiter",
+  "decimal",
+  "encoding",
+  "row",
+  "column",
+  "value",
+  "cellWeight",
+  "time",
+  "ignore",
+  "categories",
+  "numbers",
+  "rowSet",
+  "columnSet",
+  "duplicates",
+  "kind",
+  "weight",
 ];
 
 export interface InputFile {
@@ -52,7 +71,12 @@ export function viewName({ path, options }: Pick<InputFile, "path" | "options">)
   return options?.name ?? baseName(path).replace(/(?<=.)\.[^.]*$/, "");
 }
 
-export function fileError(file: InputFile, line: number | undefined, problem: string, code: PcmfError["code"] = "bad-input"): PcmfError {
+export function fileError(
+  file: InputFile,
+  line: number | undefined,
+  problem: string,
+  code: PcmfError["code"] = "bad-input",
+): PcmfError {
   return new PcmfError(code, `${file.path}${line === undefined ? "" : `, line ${line}`}: ${problem}`);
 }
 

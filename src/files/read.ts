@@ -54,7 +54,19 @@ export function reportOf({ file, layout, matrix, value, unused, notes }: Reading
   const { name, kind, rowSet, columnSet, rowIds, columnIds, columns, categories } = matrix;
   const levels = categories.reduce((count, category) => count + category.levels.length - 1, 0);
   const sizes = { rows: rowIds.length, columns: columnIds.length - levels, cells: columns.length };
-  return { path: file.path, view: name, layout, kind, rowSet, columnSet, value, ...sizes, categories: categories.map(({ column }) => String(column)), unused, notes };
+  return {
+    path: file.path,
+    view: name,
+    layout,
+    kind,
+    rowSet,
+    columnSet,
+    value,
+    ...sizes,
+    categories: categories.map(({ column }) => String(column)),
+    unused,
+    notes,
+  };
 }
 
 /** Reads CSV-like and Matrix Market files as linked views, each named after its file. */
@@ -63,12 +75,20 @@ export async function readFiles(files: readonly InputFile[]): Promise<ReadFiles>
   const twice = names.findIndex((name, place) => names.indexOf(name) < place);
   if (twice >= 0) {
     const { path } = files[twice];
-    throw new PcmfError("bad-option", `${files[names.indexOf(names[twice])].path} and ${path} would both be view ${show(names[twice])}. Rename one, or pass --name ${path}=NAME.`);
+    throw new PcmfError(
+      "bad-option",
+      `${files[names.indexOf(names[twice])].path} and ${path} would both be view ${show(names[twice])}. Rename one, or pass --name ${path}=NAME.`,
+    );
   }
   const readings: Reading[] = [];
   for (const file of files) readings.push(await readFile(file));
   const links = linkReadings(readings);
   const matrices = readings.map(({ matrix }) => matrix);
   for (const reading of readings) reading.matrix = recogniseCodes(reading.matrix, matrices);
-  return { views: Object.fromEntries(readings.map(({ matrix }) => [matrix.name, viewOf(matrix)])), files: readings.map(reportOf), links, readings };
+  return {
+    views: Object.fromEntries(readings.map(({ matrix }) => [matrix.name, viewOf(matrix)])),
+    files: readings.map(reportOf),
+    links,
+    readings,
+  };
 }

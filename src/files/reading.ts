@@ -34,7 +34,8 @@ export type FileCell = [row: string, column: string, value: CellValue];
 export function dialectNotes({ dialect, header, above, file }: Sheet, decimal: Decimal): string[] {
   const titles = above.length - Number(header);
   return [
-    dialect.delimiter !== "," && `separated by ${{ "\t": "tabs", ";": "semicolons", " ": "spaces" }[dialect.delimiter] ?? dialect.delimiter}`,
+    dialect.delimiter !== "," &&
+      `separated by ${{ "\t": "tabs", ";": "semicolons", " ": "spaces" }[dialect.delimiter] ?? dialect.delimiter}`,
     decimal === "," && "decimal commas",
     !header && "no header",
     titles > 0 && `${titles} ${titles > 1 ? "lines" : "line"} above the table skipped`,

@@ -20,9 +20,16 @@ export async function* batchesOf(file: InputFile, dialect: Dialect): AsyncGenera
     const broken = errors.find((error) => (error.row ?? 0) < data.length)?.row;
     for (let index = 0; index < data.length; index++) {
       const fields = data[index];
-      if (index === broken) throw fileError(file, line, "a quoted field is not closed properly. Close it, and double any quote inside it.");
+      if (index === broken)
+        throw fileError(file, line, "a quoted field is not closed properly. Close it, and double any quote inside it.");
       for (const field of fields) {
-        if (field.length > LIMITS.fieldLength) throw fileError(file, line, `a field has ${field.length} characters, and the limit is ${LIMITS.fieldLength}. Shorten it, or close its quote.`, "limit");
+        if (field.length > LIMITS.fieldLength)
+          throw fileError(
+            file,
+            line,
+            `a field has ${field.length} characters, and the limit is ${LIMITS.fieldLength}. Shorten it, or close its quote.`,
+            "limit",
+          );
       }
       if (!isBlank(fields)) {
         batch.records.push(fields);
@@ -31,7 +38,8 @@ export async function* batchesOf(file: InputFile, dialect: Dialect): AsyncGenera
       line += quoted ? fields.join("").split(lineEnd).length : 1;
     }
     rest = text.slice(meta.cursor);
-    if (rest.length > LONGEST_RECORD) throw fileError(file, line, "this record is longer than 128 MiB. Is a quote left open?", "limit");
+    if (rest.length > LONGEST_RECORD)
+      throw fileError(file, line, "this record is longer than 128 MiB. Is a quote left open?", "limit");
     return batch;
   };
   let waitFor = 0;

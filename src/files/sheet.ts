@@ -31,10 +31,16 @@ async function* body(file: InputFile, dialect: Dialect, skipped: number, width: 
     const dropped = Math.min(left, records.length);
     left -= dropped;
     const batch = dropped > 0 ? { records: records.slice(dropped), lines: lines.slice(dropped) } : { records, lines };
-    const stray = batch.records.findIndex((fields) => fields.length !== width && (fields.length < width || !isBlank(fields.slice(width))));
+    const stray = batch.records.findIndex(
+      (fields) => fields.length !== width && (fields.length < width || !isBlank(fields.slice(width))),
+    );
     if (stray >= 0) {
       const wayOut = `Quote fields that hold ${show(dialect.delimiter)}, mark missing cells as empty fields, or set --delimiter or --skip for ${viewName(file)}.`;
-      throw fileError(file, batch.lines[stray], `expected ${width} fields but found ${batch.records[stray].length}. ${wayOut}`);
+      throw fileError(
+        file,
+        batch.lines[stray],
+        `expected ${width} fields but found ${batch.records[stray].length}. ${wayOut}`,
+      );
     }
     yield batch;
   }
@@ -63,10 +69,19 @@ export async function openSheet(file: InputFile, head: string): Promise<Sheet> {
   const [common] = commonWidth(sample.records);
   let names = header ? records[titles].slice(0, usedWidth(records[titles])) : [];
   // R's write.table gives the column of row names no header field at all.
-  if (header && records[titles].length === common - 1 && sample.records.some((fields) => fields[common - 1])) names = ["", ...names];
+  if (header && records[titles].length === common - 1 && sample.records.some((fields) => fields[common - 1]))
+    names = ["", ...names];
   const width = header ? names.length : Math.min(common, Math.max(...sample.records.map(usedWidth)));
   names = range(width).map((column) => names[column] ?? "");
-  return { file, dialect, above: first.records.slice(0, skipped), header, names, sample, batches: () => body(file, dialect, skipped, width) };
+  return {
+    file,
+    dialect,
+    above: first.records.slice(0, skipped),
+    header,
+    names,
+    sample,
+    batches: () => body(file, dialect, skipped, width),
+  };
 }
 
 export function columnName({ names }: Pick<Sheet, "names">, column: number): string {
@@ -80,7 +95,14 @@ export function sameName(first: string, second: string): boolean {
 /** A column by its name, in any letter case, or by its position from 1. */
 export function findColumn(sheet: Pick<Sheet, "names" | "file">, wanted: string): number {
   const names = sheet.names.map((_, column) => columnName(sheet, column));
-  const found = [names.indexOf(wanted), names.findIndex((name) => sameName(name, wanted)), Number(wanted) - 1].find((column) => column in names);
+  const found = [names.indexOf(wanted), names.findIndex((name) => sameName(name, wanted)), Number(wanted) - 1].find(
+    (column) => column in names,
+  );
   if (found !== undefined) return found;
-  throw fileError(sheet.file, undefined, `there is no column ${show(wanted)}. The columns are ${showAll(names)}.`, "bad-option");
+  throw fileError(
+    sheet.file,
+    undefined,
+    `there is no column ${show(wanted)}. The columns are ${showAll(names)}.`,
+    "bad-option",
+  );
 }

@@ -22,7 +22,12 @@ export async function* textOf(file: InputFile): AsyncGenerator<string> {
       // Reported below, together with binary files.
     }
     const flag = `--encoding ${viewName(file)}=`;
-    throw fileError(file, undefined, `this is not ${decoder.encoding} text. Save it as CSV in UTF-8, or name its encoding, as in ${flag}windows-1252 or ${flag}utf-16le.`, "ambiguous-file");
+    throw fileError(
+      file,
+      undefined,
+      `this is not ${decoder.encoding} text. Save it as CSV in UTF-8, or name its encoding, as in ${flag}windows-1252 or ${flag}utf-16le.`,
+      "ambiguous-file",
+    );
   };
   for await (const bytes of typeof content === "function" ? content() : [content]) yield decode(bytes);
   yield decode();
@@ -39,7 +44,13 @@ export async function headOf(file: InputFile): Promise<string> {
       const lines = text.slice(0, length).match(/[^\r\n]*(\r\n|\n|\r)|[^\r\n]+$/g) ?? [];
       if (lines.length > 20) return lines.slice(0, -1).join("");
     }
-    if (text.length > 2 ** 27) throw fileError(file, undefined, "its first lines are longer than 128 MiB. Save it with one row per line.", "limit");
+    if (text.length > 2 ** 27)
+      throw fileError(
+        file,
+        undefined,
+        "its first lines are longer than 128 MiB. Save it with one row per line.",
+        "limit",
+      );
   }
   return text;
 }

@@ -19,7 +19,8 @@ async function collect(sheet: Sheet, { row, variables }: Layout & { layout: "wid
     checkCellCount(records.length * variables.length, viewName(sheet.file));
   }
   if (records.length === 0) throw fileError(sheet.file, undefined, "there are no rows below the header.");
-  if (!sheet.file.options?.transpose) return { sheet, names: sheet.names, records, row, variables, lineOf: (record) => lines[record] };
+  if (!sheet.file.options?.transpose)
+    return { sheet, names: sheet.names, records, row, variables, lineOf: (record) => lines[record] };
   return {
     sheet,
     names: [sheet.names[row], ...records.map((fields) => cleanField(fields[row]))],
@@ -35,7 +36,12 @@ function checkIds({ sheet: { file }, row, lineOf }: Turned, ids: string[], colum
   const blank = ids.indexOf("");
   if (blank >= 0) throw fileError(file, lineOf(blank, row), "the id is empty. Give the row an id, or remove it.");
   if (new Set(columnIds).size < columnIds.length) {
-    throw fileError(file, undefined, `two columns are named ${show(columnIds.find((name, place) => columnIds.indexOf(name) < place))}. Rename one, or pass --ignore ${view}=POSITION.`, "duplicate-cell");
+    throw fileError(
+      file,
+      undefined,
+      `two columns are named ${show(columnIds.find((name, place) => columnIds.indexOf(name) < place))}. Rename one, or pass --ignore ${view}=POSITION.`,
+      "duplicate-cell",
+    );
   }
   const seen = new Map<string, number>();
   for (let record = 0; (file.options?.duplicates ?? "error") === "error" && record < ids.length; record++) {
@@ -43,7 +49,11 @@ function checkIds({ sheet: { file }, row, lineOf }: Turned, ids: string[], colum
     seen.set(ids[record], record);
     if (earlier === undefined) continue;
     const where = lineOf(earlier, row) === undefined ? "in the header twice" : `also on line ${lineOf(earlier, row)}`;
-    throw ambiguous(file, lineOf(record, row), `id ${show(ids[record])} is ${where}. Remove the repeat, merge with --duplicates ${view}=mean (or sum, or last), or pass --long ${view} if each line is one cell.`);
+    throw ambiguous(
+      file,
+      lineOf(record, row),
+      `id ${show(ids[record])} is ${where}. Remove the repeat, merge with --duplicates ${view}=mean (or sum, or last), or pass --long ${view} if each line is one cell.`,
+    );
   }
 }
 
@@ -61,20 +71,47 @@ export async function readWide(sheet: Sheet, layout: Layout & { layout: "wide" }
   const { kind, weight, duplicates, transpose, categories = [], numbers = [] } = file.options ?? {};
   const turned = await collect(sheet, layout);
   const { records, row, variables, lineOf } = turned;
-  const [view, rowIds, columnIds] = [viewName(file), records.map((fields) => cleanField(fields[row])), variables.map((column) => columnName(turned, column))];
+  const [view, rowIds, columnIds] = [
+    viewName(file),
+    records.map((fields) => cleanField(fields[row])),
+    variables.map((column) => columnName(turned, column)),
+  ];
   checkIds(turned, rowIds, columnIds);
   function* fields(): Generator<[string, number]> {
-    for (const [record, typed] of records.entries()) for (const column of variables) yield [typed[column].trim(), lineOf(record, column) as number];
+    for (const [record, typed] of records.entries())
+      for (const column of variables) yield [typed[column].trim(), lineOf(record, column) as number];
   }
   const decimal = detectDecimal(file, sheet.dialect.delimiter, fields());
-  const [declared, numeric] = [categories, numbers].map((names) => names.map((name) => findColumn({ file, names: turned.names }, name)));
-  const rows = records.map((typed) => variables.map((column) => (declared.includes(column) ? cleanField(typed[column]) : cellValue(typed[column], decimal))));
+  const [declared, numeric] = [categories, numbers].map((names) =>
+    names.map((name) => findColumn({ file, names: turned.names }, name)),
+  );
+  const rows = records.map((typed) =>
+    variables.map((column) =>
+      declared.includes(column) ? cleanField(typed[column]) : cellValue(typed[column], decimal),
+    ),
+  );
   const named = (columns: number[]) => columns.map((column) => columnName(turned, column));
   try {
-    const matrix = table(rows, { rowIds, columnIds, kind, weight, duplicates, categories: named(declared), numbers: named(numeric) }).read(view);
+    const matrix = table(rows, {
+      rowIds,
+      columnIds,
+      kind,
+      weight,
+      duplicates,
+      categories: named(declared),
+      numbers: named(numeric),
+    }).read(view);
     const unused = [...layout.unused.map((column) => columnName(sheet, column)), ...matrix.unused.map(String)];
     const idNames: Reading["idNames"] = [transpose ? undefined : sheet.names[row] || undefined];
-    return { file, layout: "wide", matrix, idNames, unused, notes: dialectNotes(sheet, decimal), table: { ...turned, decimal } };
+    return {
+      file,
+      layout: "wide",
+      matrix,
+      idNames,
+      unused,
+      notes: dialectNotes(sheet, decimal),
+      table: { ...turned, decimal },
+    };
   } catch (error) {
     if (!(error instanceof StrayCell)) throw error;
     const [column, name] = [variables[error.column], columnIds[error.column]];
@@ -82,6 +119,12 @@ export async function readWide(sheet: Sheet, layout: Layout & { layout: "wide" }
     const text = cleanField(records[error.row][column]);
     const place = `row ${show(rowIds[error.row])}, column ${show(name)}`;
     const mixed = Number.isFinite(parseNumber(text, ".")) && decimal === ",";
-    throw fileError(file, lineOf(error.row, column), mixed ? `${place}: ${show(text)} has a decimal point, but the file has decimal commas. ${wayOut}` : badCell(place, text, wayOut).message);
+    throw fileError(
+      file,
+      lineOf(error.row, column),
+      mixed
+        ? `${place}: ${show(text)} has a decimal point, but the file has decimal commas. ${wayOut}`
+        : badCell(place, text, wayOut).message,
+    );
   }
 }

@@ -28,16 +28,28 @@ function fillRecords(table: TypedTable, filled: Filled, grid: Filled["values"]):
   const rowPlaces = new Map(filled.rows.map((id, place) => [String(id), place]));
   const columnPlaces = new Map(filled.columns.map((id, place) => [String(id), place]));
   const listed = new Set(records.map((fields) => cleanField(fields[row])));
-  const added = [...rowPlaces.keys()].filter((id) => !listed.has(id)).map((id) => names.map((_, column) => (column === row ? id : "")));
+  const added = [...rowPlaces.keys()]
+    .filter((id) => !listed.has(id))
+    .map((id) => names.map((_, column) => (column === row ? id : "")));
   const out = [...records.map((fields) => fields.slice(0, names.length).map(typed)), ...added];
-  const places = [...records.map((fields) => cleanField(fields[row])), ...added.map((fields) => fields[row])].map((id) => rowPlaces.get(id) as number);
+  const places = [...records.map((fields) => cleanField(fields[row])), ...added.map((fields) => fields[row])].map(
+    (id) => rowPlaces.get(id) as number,
+  );
   for (const column of variables) {
     const place = columnPlaces.get(columnName(table, column));
     if (place === undefined) continue;
-    const percent = records.every((fields) => isMissingText(fields[column].trim()) || fields[column].trim().endsWith("%"));
+    const percent = records.every(
+      (fields) => isMissingText(fields[column].trim()) || fields[column].trim().endsWith("%"),
+    );
     out.forEach((fields, index) => {
       const value = isMissingText(fields[column].trim()) ? grid[places[index]][place] : null;
-      if (value !== null) fields[column] = typeof value === "string" ? value : percent ? `${formatNumber(100 * value, decimal)}%` : formatNumber(value, decimal);
+      if (value !== null)
+        fields[column] =
+          typeof value === "string"
+            ? value
+            : percent
+              ? `${formatNumber(100 * value, decimal)}%`
+              : formatNumber(value, decimal);
     });
   }
   return out;
@@ -46,23 +58,45 @@ function fillRecords(table: TypedTable, filled: Filled, grid: Filled["values"]):
 function format({ sheet, names }: TypedTable, records: string[][], verbatim?: boolean): string {
   const { above, header, dialect, file } = sheet;
   const top = above.map((fields) => fields.map(typed));
-  const turned = () => [...top.slice(0, header ? -1 : undefined), ...range(names.length).map((column) => [names[column], ...records.map((fields) => fields[column])]).slice(header ? 0 : 1)];
-  const all = file.options?.transpose ? turned() : [...top.map((fields, line) => (header && line === top.length - 1 ? fields.slice(0, names.length) : fields)), ...records];
-  const spaced = dialect.delimiter === " " ? all.map((fields, line) => fields.map((field) => field || (line < top.length ? "" : "NA"))) : all;
+  const turned = () => [
+    ...top.slice(0, header ? -1 : undefined),
+    ...range(names.length)
+      .map((column) => [names[column], ...records.map((fields) => fields[column])])
+      .slice(header ? 0 : 1),
+  ];
+  const all = file.options?.transpose
+    ? turned()
+    : [
+        ...top.map((fields, line) => (header && line === top.length - 1 ? fields.slice(0, names.length) : fields)),
+        ...records,
+      ];
+  const spaced =
+    dialect.delimiter === " "
+      ? all.map((fields, line) => fields.map((field) => field || (line < top.length ? "" : "NA")))
+      : all;
   return (dialect.byteOrderMark ? "\uFEFF" : "") + formatCsv(spaced, { ...dialect, verbatim });
 }
 
 /** Each wide file as it came, with its gaps filled by the model. */
-export function writeFilled(read: ReadFiles, model: Model, options: { interval?: number; verbatim?: boolean } = {}): FilledFile[] {
+export function writeFilled(
+  read: ReadFiles,
+  model: Model,
+  options: { interval?: number; verbatim?: boolean } = {},
+): FilledFile[] {
   knownOptions("writeFilled()", options, ["interval", "verbatim"]);
   return read.readings.flatMap(({ table, matrix, file }) => {
     if (!table) return [];
     const filled = model.fill(matrix.name, { interval: matrix.kind === "implicit" ? undefined : options.interval });
     // A category has no bounds, so the files of bounds repeat its most likely level.
-    const bound = (grid?: Filled["lower"]) => grid?.map((cells, row) => cells.map((value, column) => value ?? filled.values[row][column]));
-    return Object.entries({ "": filled.values, ".lower": bound(filled.lower), ".upper": bound(filled.upper) }).flatMap(([suffix, grid]) => {
-      const name = baseName(file.path).replace(/(?<=.)(\.[^.]*)?$/, `${suffix}$&`);
-      return grid ? [{ view: matrix.name, name, text: format(table, fillRecords(table, filled, grid), options.verbatim) }] : [];
-    });
+    const bound = (grid?: Filled["lower"]) =>
+      grid?.map((cells, row) => cells.map((value, column) => value ?? filled.values[row][column]));
+    return Object.entries({ "": filled.values, ".lower": bound(filled.lower), ".upper": bound(filled.upper) }).flatMap(
+      ([suffix, grid]) => {
+        const name = baseName(file.path).replace(/(?<=.)(\.[^.]*)?$/, `${suffix}$&`);
+        return grid
+          ? [{ view: matrix.name, name, text: format(table, fillRecords(table, filled, grid), options.verbatim) }]
+          : [];
+      },
+    );
   });
 }

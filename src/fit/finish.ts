@@ -12,20 +12,29 @@ type Body = Pick<Fitted, "sets" | "views" | "factorCount">;
 
 function copySet({ workspace, dataset }: Problem, set: SetState & Partial<PosteriorSet>, index: number): FittedSet {
   const size = set.means.columns;
-  const copy = { ...dataset.sets[index], size, means: floatsOf(workspace, set.means).slice(), ridge: Float32Array.from(set.ridge) };
+  const copy = {
+    ...dataset.sets[index],
+    size,
+    means: floatsOf(workspace, set.means).slice(),
+    ridge: Float32Array.from(set.ridge),
+  };
   const variances = set.variances && floatsOf(workspace, set.variances).slice();
   if (!set.regression) return { ...copy, variances };
   const { features, coefficients: turned } = set.regression;
   const coefficients = new Float32Array(turned.length * padded(size));
   for (const feature of turned.keys()) {
-    for (let k = 0; k < size; k++) coefficients[feature * padded(size) + k] = sum(turned.map((row, c) => row[k] * features.basis[c][feature]));
+    for (let k = 0; k < size; k++)
+      coefficients[feature * padded(size) + k] = sum(turned.map((row, c) => row[k] * features.basis[c][feature]));
   }
   return { ...copy, variances, prior: { patterns: features.patterns, coefficients } };
 }
 
 /** The view with only the factors at the given places. */
 function keepFactors<T extends Pick<ViewState, "factors" | "ends">>(view: T, places: number[]): T {
-  const ends = view.ends.map((end) => ({ ...end, coordinates: places.map((place) => end.coordinates[place]) })) as [End, End];
+  const ends = view.ends.map((end) => ({ ...end, coordinates: places.map((place) => end.coordinates[place]) })) as [
+    End,
+    End,
+  ];
   return { ...view, ends, factors: places.map((place) => view.factors[place]) };
 }
 
@@ -39,14 +48,21 @@ function weightedSquares({ workspace }: Problem, { means }: SetState, { counts }
 }
 
 /** What the factors explain together is measured on the cells, then split by the size of each one's term. */
-async function explainedShares(problem: Problem, state: State, index: number): Promise<Pick<FittedView, "shares" | "residual">> {
+async function explainedShares(
+  problem: Problem,
+  state: State,
+  index: number,
+): Promise<Pick<FittedView, "shares" | "residual">> {
   const { ends } = state.views[index];
   const offsetsOnly = { ...state, views: state.views.map((view) => keepFactors(view, [])) };
-  const [left, whole] = [sum(await columnErrors(problem, state, index)), sum(await columnErrors(problem, offsetsOnly, index))];
+  const [left, whole] = [
+    sum(await columnErrors(problem, state, index)),
+    sum(await columnErrors(problem, offsetsOnly, index)),
+  ];
   const [rows, columns] = problem.sides[index].map((side) => weightedSquares(problem, state.sets[side.set], side));
   const sizes = ends[0].coordinates.map((coordinate, k) => rows[coordinate] * columns[ends[1].coordinates[k]]);
   const explained = whole > 0 && sum(sizes) > 0 ? Math.min(Math.max(1 - left / whole, 0), 1) : 0;
-  return { shares: sizes.map((size) => (explained && (explained * size) / sum(sizes))), residual: 1 - explained };
+  return { shares: sizes.map((size) => explained && (explained * size) / sum(sizes)), residual: 1 - explained };
 }
 
 /** A factor's place in one view. */
@@ -57,9 +73,13 @@ function groupUses(views: FittedView[]): Use[][] {
   const byFactor = new Map<number, Use[][]>();
   for (const view of views) {
     view.factors.forEach((factor, place) => {
-      const touches = (group: Use[]) => group.some(([other]) => other.ends.some((end) => view.ends.some(({ set }) => set === end.set)));
+      const touches = (group: Use[]) =>
+        group.some(([other]) => other.ends.some((end) => view.ends.some(({ set }) => set === end.set)));
       const groups = byFactor.get(factor) ?? [];
-      byFactor.set(factor, [...groups.filter((group) => !touches(group)), [...groups.filter(touches).flat(), [view, place]]]);
+      byFactor.set(factor, [
+        ...groups.filter((group) => !touches(group)),
+        [...groups.filter(touches).flat(), [view, place]],
+      ]);
     });
   }
   return [...byFactor.values()].flat();
@@ -70,10 +90,14 @@ function fixSign(sets: FittedSet[], uses: Use[]): void {
   const [view, place] = uses.reduce((best, use) => (use[0].shares[use[1]] > best[0].shares[best[1]] ? use : best));
   const { means, size } = sets[view.ends[1].set];
   let largest = 0;
-  for (let at = view.ends[1].coordinates[place]; at < means.length; at += padded(size)) if (Math.abs(means[at]) > Math.abs(largest)) largest = means[at];
+  for (let at = view.ends[1].coordinates[place]; at < means.length; at += padded(size))
+    if (Math.abs(means[at]) > Math.abs(largest)) largest = means[at];
   if (largest >= 0) return;
-  for (const [set, coordinate] of new Map(uses.flatMap(([{ ends }, k]) => ends.map((end) => [sets[end.set], end.coordinates[k]] as const)))) {
-    for (const floats of [set.means, set.prior?.coefficients ?? []]) for (let at = coordinate; at < floats.length; at += padded(set.size)) floats[at] = 0 - floats[at];
+  for (const [set, coordinate] of new Map(
+    uses.flatMap(([{ ends }, k]) => ends.map((end) => [sets[end.set], end.coordinates[k]] as const)),
+  )) {
+    for (const floats of [set.means, set.prior?.coefficients ?? []])
+      for (let at = coordinate; at < floats.length; at += padded(set.size)) floats[at] = 0 - floats[at];
   }
 }
 
@@ -93,8 +117,11 @@ export async function finish(problem: Problem, state: State): Promise<Body> {
   const sets = state.sets.map((set, index) => copySet(problem, set, index));
   const views: FittedView[] = [];
   for (const [index, own] of state.views.entries()) {
-    const { name, kind, weight, starts, columns, values, weights, categories, unused, listedColumns } = problem.dataset.views[index];
-    const active = range(own.factors.length).filter((k) => own.ends.every(({ set, coordinates }) => state.sets[set].ridge[coordinates[k]] < RIDGE_OFF));
+    const { name, kind, weight, starts, columns, values, weights, categories, unused, listedColumns } =
+      problem.dataset.views[index];
+    const active = range(own.factors.length).filter((k) =>
+      own.ends.every(({ set, coordinates }) => state.sets[set].ridge[coordinates[k]] < RIDGE_OFF),
+    );
     const { shares, residual } = await explainedShares(problem, state, index);
     views.push({
       name,

@@ -66,7 +66,13 @@ function seedFactors(problem: Problem, state: State, size: number, random: Rando
     const deviation = size * Math.sqrt(problem.spreads[view] || 1);
     for (const { set, coordinates } of ends) {
       const { means } = state.sets[set];
-      randomise(problem.workspace, means, coordinates.filter((k) => squares[set][k] < means.rows * deviation ** 2), deviation, random);
+      randomise(
+        problem.workspace,
+        means,
+        coordinates.filter((k) => squares[set][k] < means.rows * deviation ** 2),
+        deviation,
+        random,
+      );
     }
   });
   return state;
@@ -97,7 +103,12 @@ class FixedFit {
     }
     const objective = (error + penalty(problem, state)) * plan.objectiveScale;
     const factors = plan.ranks.shared + sum(plan.ranks.private);
-    await this.tracker.record({ stage, factors, error: total > 0 ? Math.sqrt(Math.max(error, 0) / total) : 0, objective });
+    await this.tracker.record({
+      stage,
+      factors,
+      error: total > 0 ? Math.sqrt(Math.max(error, 0) / total) : 0,
+      objective,
+    });
     return objective;
   }
 
@@ -118,13 +129,17 @@ class FixedFit {
     const { problem, plan } = this;
     const { shared } = plan.ranks;
     const mark = problem.workspace.mark();
-    const independent = this.randomState({ shared: 0, private: plan.ranks.private.map((rank) => rank + shared) }, random);
+    const independent = this.randomState(
+      { shared: 0, private: plan.ranks.private.map((rank) => rank + shared) },
+      random,
+    );
     await this.fall(independent, ridges, random);
     splitByPrincipalAngles(problem, independent, state, hub, shared, random);
     state.views.forEach(({ ends }, view) => {
       ends.forEach(({ set, offset }, side) => {
         const from = independent.views[view].ends[side].offset;
-        if (offset >= 0) copyColumns(problem.workspace, independent.sets[set].means, [from], state.sets[set].means, [offset]);
+        if (offset >= 0)
+          copyColumns(problem.workspace, independent.sets[set].means, [from], state.sets[set].means, [offset]);
       });
     });
     problem.workspace.release(mark);
@@ -137,7 +152,12 @@ class FixedFit {
     const hub = links.indexOf(Math.max(...links));
     const startSweeps = Math.min(Math.max(5, Math.round(0.6 * ridges.length)), Math.floor(tracker.left / 3));
     if (plan.ranks.shared > 0 && sum(plan.ranks.private) > 0 && links[hub] > 1 && startSweeps > 0) {
-      await this.startFromIndependentFits(state, hub, range(startSweeps).map((sweep) => ridges[sweep] ?? plan.lambda), random);
+      await this.startFromIndependentFits(
+        state,
+        hub,
+        range(startSweeps).map((sweep) => ridges[sweep] ?? plan.lambda),
+        random,
+      );
       ridges = ridges.slice(Math.floor(ridges.length / 5));
     }
     await this.fall(state, ridges, random);
@@ -145,7 +165,13 @@ class FixedFit {
 }
 
 /** `warmStart` may overwrite the random start with an earlier model's vectors. */
-export async function fitFixed(problem: Problem, plan: FixedPlan, tracker: Tracker, random: Random, warmStart?: (state: State) => void): Promise<{ state: State; converged: boolean }> {
+export async function fitFixed(
+  problem: Problem,
+  plan: FixedPlan,
+  tracker: Tracker,
+  random: Random,
+  warmStart?: (state: State) => void,
+): Promise<{ state: State; converged: boolean }> {
   const run = new FixedFit(problem, plan, tracker);
   const state = run.randomState(plan.ranks, random);
   if (warmStart) warmStart(state);

@@ -58,15 +58,29 @@ function stepOf({ means, variances, covariances, priorMeans, ridge }: SetState, 
 }
 
 /** Runs a kernel over some sides of one set. Returns each entity's squared error for the sides in `measured`. */
-async function runOver(problem: Problem, state: State, kernel: RangeKernel, sides: Side[], measured: Side[], extra: Partial<Step>): Promise<Float32Array[]> {
+async function runOver(
+  problem: Problem,
+  state: State,
+  kernel: RangeKernel,
+  sides: Side[],
+  measured: Side[],
+  extra: Partial<Step>,
+): Promise<Float32Array[]> {
   const { workspace } = problem;
   const { set } = sides[0];
   const { rows, columns: size } = state.sets[set].means;
   const mark = workspace.mark();
-  const links = sides.map((side) => ({ ...linkOf(problem, state, side), errors: measured.includes(side) ? workspace.allocate(4 * rows) : 0 }));
+  const links = sides.map((side) => ({
+    ...linkOf(problem, state, side),
+    errors: measured.includes(side) ? workspace.allocate(4 * rows) : 0,
+  }));
   const rank = Math.max(...links.map((link) => link.rank)) + 8;
   const [perCell, perEntity] = kernel === "solveDirect" ? [rank ** 2, size * rank ** 2] : [8 * rank, 100 * rank];
-  await problem.runner.run(kernel, { ...stepOf(state.sets[set], links), ...extra }, chunkBounds(problem, set, perCell, perEntity));
+  await problem.runner.run(
+    kernel,
+    { ...stepOf(state.sets[set], links), ...extra },
+    chunkBounds(problem, set, perCell, perEntity),
+  );
   const errors = measured.map((side) => workspace.floats(links[sides.indexOf(side)].errors, rows).slice());
   workspace.release(mark);
   return errors;
@@ -76,8 +90,21 @@ async function runOver(problem: Problem, state: State, kernel: RangeKernel, side
  * Solves every entity of a set with the other sets held still. Returns each entity's expected
  * squared error before the update, for the sides in `measured`.
  */
-export function halfStep(problem: Problem, state: State, set: number, gradient?: Gradient, measured: Side[] = []): Promise<Float32Array[]> {
-  return runOver(problem, state, gradient ? "solveByGradient" : "solveDirect", problem.meeting[set], measured, gradient ?? {});
+export function halfStep(
+  problem: Problem,
+  state: State,
+  set: number,
+  gradient?: Gradient,
+  measured: Side[] = [],
+): Promise<Float32Array[]> {
+  return runOver(
+    problem,
+    state,
+    gradient ? "solveByGradient" : "solveDirect",
+    problem.meeting[set],
+    measured,
+    gradient ?? {},
+  );
 }
 
 /** Each column's squared error at the means, without the view's weight or the column's precision. */
@@ -92,7 +119,13 @@ function projection(operand: Dense, product: Dense): Partial<Step> {
 }
 
 /** product = R · operand, where R holds the side's residuals times their cell weights. */
-export async function projectResiduals(problem: Problem, state: State, side: Side, operand: Dense, product: Dense): Promise<void> {
+export async function projectResiduals(
+  problem: Problem,
+  state: State,
+  side: Side,
+  operand: Dense,
+  product: Dense,
+): Promise<void> {
   const unweighted = { ...state, views: state.views.map((view) => ({ ...view, columnPrecisions: undefined })) };
   await runOver(problem, unweighted, "projectResiduals", [side], [], projection(operand, product));
 }

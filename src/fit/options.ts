@@ -34,13 +34,37 @@ export interface CommonOptions {
   signal?: AbortSignal;
 }
 
-export const FIT_OPTIONS = ["ranks", "lambda", "maxFactors", "offsets", "confidence", "seed", "maxSweeps", "tolerance", "solver", "threads", "memoryLimit", "onProgress", "signal", "start"];
+export const FIT_OPTIONS = [
+  "ranks",
+  "lambda",
+  "maxFactors",
+  "offsets",
+  "confidence",
+  "seed",
+  "maxSweeps",
+  "tolerance",
+  "solver",
+  "threads",
+  "memoryLimit",
+  "onProgress",
+  "signal",
+  "start",
+];
 
 function privateRanks(given: NonNullable<CommonOptions["ranks"]>["private"], names: string[]): Record<string, number> {
   const byView = new Map(Object.entries(isRecord(given) ? given : {}));
   const stray = [...byView.keys()].find((name) => !names.includes(name));
-  if (stray !== undefined) throw new PcmfError("unknown-view", `A private rank is given for ${show(stray)}, but the views are ${showAll(names)}.`);
-  return Object.fromEntries(names.map((name) => [name, wholeNumber("The private rank", (isRecord(given) ? byView.get(name) : given) ?? 0, 0, LIMITS.rank)]));
+  if (stray !== undefined)
+    throw new PcmfError(
+      "unknown-view",
+      `A private rank is given for ${show(stray)}, but the views are ${showAll(names)}.`,
+    );
+  return Object.fromEntries(
+    names.map((name) => [
+      name,
+      wholeNumber("The private rank", (isRecord(given) ? byView.get(name) : given) ?? 0, 0, LIMITS.rank),
+    ]),
+  );
 }
 
 function refuse(options: CommonOptions, names: (keyof CommonOptions)[], reason: string): void {
@@ -52,12 +76,15 @@ function refuse(options: CommonOptions, names: (keyof CommonOptions)[], reason: 
 export function settle(options: CommonOptions, names: string[], earlier?: Settings): Settings {
   knownOptions("fit()", options, FIT_OPTIONS);
   const { onProgress, signal, solver, threads, memoryLimit } = options;
-  if (onProgress !== undefined && typeof onProgress !== "function") throw badOption("onProgress", "a function", onProgress);
-  if (signal !== undefined && typeof signal?.throwIfAborted !== "function") throw badOption("signal", "an AbortSignal", signal);
+  if (onProgress !== undefined && typeof onProgress !== "function")
+    throw badOption("onProgress", "a function", onProgress);
+  if (signal !== undefined && typeof signal?.throwIfAborted !== "function")
+    throw badOption("signal", "an AbortSignal", signal);
   if (solver !== undefined) oneOf("solver", solver, ["cholesky", "gradient"]);
   if (threads !== undefined) wholeNumber("threads", threads, 1, 256);
   if (memoryLimit !== undefined) wholeNumber("memoryLimit", memoryLimit, 2 ** 16);
-  const ranks = options.ranks ?? (earlier?.mode === "fixed" ? { shared: earlier.shared, private: earlier.private } : undefined);
+  const ranks =
+    options.ranks ?? (earlier?.mode === "fixed" ? { shared: earlier.shared, private: earlier.private } : undefined);
   const common = {
     seed: options.seed ?? earlier?.seed ?? 0,
     offsets: flag("offsets", options.offsets, earlier?.offsets ?? true),
@@ -67,15 +94,29 @@ export function settle(options: CommonOptions, names: string[], earlier?: Settin
   };
   if (common.confidence > 1e6) throw badOption("confidence", "at most 1,000,000", common.confidence);
   if (ranks === undefined) {
-    refuse(options, ["lambda", "solver"], "belongs to a fit with fixed ranks. Give ranks too, or leave it out to have everything learned.");
-    if (!common.offsets) throw new PcmfError("bad-option", "An automatic fit always has offsets. Give ranks to fit without them.");
+    refuse(
+      options,
+      ["lambda", "solver"],
+      "belongs to a fit with fixed ranks. Give ranks too, or leave it out to have everything learned.",
+    );
+    if (!common.offsets)
+      throw new PcmfError("bad-option", "An automatic fit always has offsets. Give ranks to fit without them.");
     const maxFactors = options.maxFactors ?? (earlier?.mode === "automatic" ? earlier.maxFactors : 96);
     return { mode: "automatic", maxFactors: wholeNumber("maxFactors", maxFactors, 0, LIMITS.rank), ...common };
   }
   knownOptions("ranks", ranks, ["shared", "private"]);
   refuse(options, ["maxFactors"], "caps an automatic fit. Leave it out, or leave out the ranks.");
-  const [shared, own] = [wholeNumber("The shared rank", ranks.shared ?? 0, 0, LIMITS.rank), privateRanks(ranks.private, names)];
+  const [shared, own] = [
+    wholeNumber("The shared rank", ranks.shared ?? 0, 0, LIMITS.rank),
+    privateRanks(ranks.private, names),
+  ];
   withinLimit("Too many factors in all", shared + sum(Object.values(own)), LIMITS.rank, "Lower the ranks.");
   const lambda = options.lambda ?? (earlier?.mode === "fixed" ? earlier.lambda : undefined);
-  return { mode: "fixed", shared, private: own, lambda: lambda === undefined ? Number.NaN : nonNegative("lambda", lambda), ...common };
+  return {
+    mode: "fixed",
+    shared,
+    private: own,
+    lambda: lambda === undefined ? Number.NaN : nonNegative("lambda", lambda),
+    ...common,
+  };
 }

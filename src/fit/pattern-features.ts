@@ -17,7 +17,14 @@ export function squaredLength(directions: number, sums: Float32Array, from: numb
 }
 
 /** Writes an entity's features: z at about unit length, and its centred log count, held within the training range. */
-export function writeFeatures(pattern: Pattern, sums: Float32Array, from: number, cells: number, out: Float32Array, to: number): void {
+export function writeFeatures(
+  pattern: Pattern,
+  sums: Float32Array,
+  from: number,
+  cells: number,
+  out: Float32Array,
+  to: number,
+): void {
   const { directions, softening, logCounts } = pattern;
   const scale = DIRECTION_WEIGHT / Math.sqrt((1 + cells) * (squaredLength(directions, sums, from, cells) + softening));
   for (let k = 0; k < directions; k++) out[to + k] = scale * sums[from + k];

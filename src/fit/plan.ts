@@ -27,7 +27,9 @@ export function chooseScaling({ views }: Dataset, { mode, offsets, confidence }:
   const sizes = views.map(({ kind }, view) => {
     const own = summaries[view];
     if (kind === "implicit" || (offsets && (kind === "table" || mode === "automatic"))) return 1;
-    const squares = sum(own.map(({ count, deviation, rootMeanSquare }) => count * (offsets ? deviation : rootMeanSquare) ** 2));
+    const squares = sum(
+      own.map(({ count, deviation, rootMeanSquare }) => count * (offsets ? deviation : rootMeanSquare) ** 2),
+    );
     return Math.sqrt(squares / Math.max(1, sum(own.map(({ count }) => count))));
   });
   const largest = Math.max(...sizes) || 1;
@@ -35,7 +37,10 @@ export function chooseScaling({ views }: Dataset, { mode, offsets, confidence }:
   const units = views.map((view, index) => {
     if (view.kind === "implicit") return implicitUnits(view, confidence);
     if (!offsets) return uniformUnits(summaries[index].length, 0, divisor);
-    return centredUnits(summaries[index], ({ deviation }) => (view.kind === "table" || mode === "automatic" ? deviation : 1) * divisor);
+    return centredUnits(
+      summaries[index],
+      ({ deviation }) => (view.kind === "table" || mode === "automatic" ? deviation : 1) * divisor,
+    );
   });
   return { units, divisor, spreads: sizes.map((size, view) => (views[view].kind === "implicit" ? 1 : size / divisor)) };
 }
@@ -46,19 +51,34 @@ function noiseEdge({ starts, columns, columnIds }: LinkedView, spread: number): 
   return spread * (Math.sqrt(columns.length / (rows || 1)) + Math.sqrt(columns.length / (columnIds.length || 1)));
 }
 
-export function planFixed({ dataset, spreads }: Problem, settings: Settings & { mode: "fixed" }, divisor: number, solver: CommonOptions["solver"]): FixedPlan {
-  const edges = dataset.views.map((view, index) => view.weight * noiseEdge(view, spreads[index]) * (view.kind === "implicit" ? Math.sqrt(1 + settings.confidence) : 1));
+export function planFixed(
+  { dataset, spreads }: Problem,
+  settings: Settings & { mode: "fixed" },
+  divisor: number,
+  solver: CommonOptions["solver"],
+): FixedPlan {
+  const edges = dataset.views.map(
+    (view, index) =>
+      view.weight *
+      noiseEdge(view, spreads[index]) *
+      (view.kind === "implicit" ? Math.sqrt(1 + settings.confidence) : 1),
+  );
   const edge = Math.max(...edges) || 1;
   const lambda = Number.isNaN(settings.lambda) ? 0.7 * edge : Math.min(settings.lambda / divisor, 1e20);
   const ranks = { shared: settings.shared, private: dataset.views.map(({ name }) => settings.private[name]) };
   const rank = ranks.shared + Math.max(...ranks.private);
   // Conjugate gradient pays on large jobs, unless a small ridge leaves the systems ill-conditioned.
-  const gradient = solver ? solver === "gradient" : rank >= 12 && cellCount({ dataset }) * rank >= 2e6 && lambda >= 0.02 * edge;
+  const gradient = solver
+    ? solver === "gradient"
+    : rank >= 12 && cellCount({ dataset }) * rank >= 2e6 && lambda >= 0.02 * edge;
   return {
     ranks,
     offsets: settings.offsets,
     lambda,
-    firstRidge: 0.4 * Math.min(edge, ...edges.filter((own, view) => own > 0 && dataset.views[view].kind !== "implicit")) * Number(dataset.views.some(({ kind }) => kind !== "implicit")),
+    firstRidge:
+      0.4 *
+      Math.min(edge, ...edges.filter((own, view) => own > 0 && dataset.views[view].kind !== "implicit")) *
+      Number(dataset.views.some(({ kind }) => kind !== "implicit")),
     objectiveScale: divisor ** 2,
     tolerance: settings.tolerance,
     gradient: gradient ? { gradientSteps: 3, tolerance: 0.02 } : undefined,
@@ -66,16 +86,25 @@ export function planFixed({ dataset, spreads }: Problem, settings: Settings & { 
 }
 
 function rankOf(settings: Settings, views: LinkedView[]): number {
-  return settings.mode === "automatic" ? settings.maxFactors : settings.shared + sum(views.map(({ name }) => settings.private[name]));
+  return settings.mode === "automatic"
+    ? settings.maxFactors
+    : settings.shared + sum(views.map(({ name }) => settings.private[name]));
 }
 
 /** The cells by row and by column, and each entity's vector with its working copies. */
 function memoryNeeded({ sets, views }: Dataset, settings: Settings): number {
-  const cells = sum(views.map(({ columns, weights, rowIds, columnIds }) => columns.length * (weights ? 24 : 16) + 12 * (rowIds.length + columnIds.length)));
+  const cells = sum(
+    views.map(
+      ({ columns, weights, rowIds, columnIds }) =>
+        columns.length * (weights ? 24 : 16) + 12 * (rowIds.length + columnIds.length),
+    ),
+  );
   const vectors = sets.map(({ ids }, set) => {
     const own = views.filter((view) => view.sets.includes(set));
     const floats = padded(rankOf(settings, own) + own.length);
-    return 4 * ids.length * (settings.mode === "automatic" ? 5 * floats + 64 : views.length > 1 ? 4 * floats : 2 * floats);
+    return (
+      4 * ids.length * (settings.mode === "automatic" ? 5 * floats + 64 : views.length > 1 ? 4 * floats : 2 * floats)
+    );
   });
   return cells + sum(vectors);
 }
@@ -83,10 +112,15 @@ function memoryNeeded({ sets, views }: Dataset, settings: Settings): number {
 /** Cells times factors below which starting a thread costs more than it saves. */
 const THREADED_WORK = 4e6;
 
-export function planRunner(dataset: Dataset, settings: Settings, { threads, memoryLimit, signal }: CommonOptions): RunnerOptions {
+export function planRunner(
+  dataset: Dataset,
+  settings: Settings,
+  { threads, memoryLimit, signal }: CommonOptions,
+): RunnerOptions {
   const limit = Math.min(memoryLimit ?? Infinity, LIMITS.memory);
   const needed = memoryNeeded(dataset, settings);
-  if (needed > limit) throw outOfMemory(`This fit needs about ${megabytes(needed)} of memory, and may use ${megabytes(limit)}.`);
+  if (needed > limit)
+    throw outOfMemory(`This fit needs about ${megabytes(needed)} of memory, and may use ${megabytes(limit)}.`);
   const worthwhile = cellCount({ dataset }) * rankOf(settings, dataset.views) >= THREADED_WORK;
   return { threads: worthwhile ? (threads ?? Math.min(availableThreads(), 8)) : 1, memoryLimit: limit, signal };
 }

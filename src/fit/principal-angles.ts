@@ -1,5 +1,13 @@
 import { mean, range } from "../arrays.js";
-import { allocateDense, copyColumns, crossProduct, type Dense, floatsOf, multiply, scaleRows } from "../engine/dense.js";
+import {
+  allocateDense,
+  copyColumns,
+  crossProduct,
+  type Dense,
+  floatsOf,
+  multiply,
+  scaleRows,
+} from "../engine/dense.js";
 import type { Workspace } from "../engine/workspace.js";
 import type { Random } from "../random.js";
 import type { Problem } from "./problem.js";
@@ -28,14 +36,27 @@ function commonDirections(workspace: Workspace, bases: Dense[], count: number, r
 }
 
 /** Sets the factors of `set` in `joint` from independent fits: shared first, then what each view has left. */
-export function splitByPrincipalAngles(problem: Problem, independent: State, joint: State, set: number, shared: number, random: Random): void {
+export function splitByPrincipalAngles(
+  problem: Problem,
+  independent: State,
+  joint: State,
+  set: number,
+  shared: number,
+  random: Random,
+): void {
   const { workspace } = problem;
   const [from, to] = [independent.sets[set].means, joint.sets[set].means];
   const sides = problem.meeting[set];
   workspace.scoped(() => {
     const bases = sides.map(({ view, side }) => {
       const { coordinates } = independent.views[view].ends[side];
-      return copyColumns(workspace, from, coordinates, allocateDense(workspace, from.rows, coordinates.length), range(coordinates.length));
+      return copyColumns(
+        workspace,
+        from,
+        coordinates,
+        allocateDense(workspace, from.rows, coordinates.length),
+        range(coordinates.length),
+      );
     });
     const length = new Float32Array(from.rows).fill(mean(bases.flatMap((basis) => orthonormalise(workspace, basis))));
     const common = commonDirections(workspace, bases, shared, random);

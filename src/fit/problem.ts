@@ -46,7 +46,10 @@ function transpose(workspace: Workspace, byRow: CellArrays, rows: number, column
   const [starts, neighbours, values] = [columns + 1, cells, cells].map((count) => workspace.allocate(4 * count));
   const cellWeights = byRow.cellWeights && workspace.allocate(4 * cells);
   workspace.kernels.countColumns(byRow.neighbours, cells, columns, starts);
-  for (const [from, to] of [[byRow.values, values], [byRow.cellWeights, cellWeights]]) {
+  for (const [from, to] of [
+    [byRow.values, values],
+    [byRow.cellWeights, cellWeights],
+  ]) {
     if (!from) continue;
     workspace.scoped(() => {
       const next = workspace.putIntegers(workspace.integers(starts, columns).slice());
@@ -56,7 +59,11 @@ function transpose(workspace: Workspace, byRow: CellArrays, rows: number, column
   return { starts, neighbours, values, cellWeights };
 }
 
-export function layOut(runner: Runner, dataset: Dataset, { units, spreads }: Pick<Problem, "units" | "spreads">): Problem {
+export function layOut(
+  runner: Runner,
+  dataset: Dataset,
+  { units, spreads }: Pick<Problem, "units" | "spreads">,
+): Problem {
   const { workspace } = runner;
   const sides = dataset.views.map((matrix, view) => {
     const cells = matrix.columns.length;
@@ -93,7 +100,12 @@ export function layOut(runner: Runner, dataset: Dataset, { units, spreads }: Pic
 const CHUNK_WORK = 4e6;
 
 /** Cuts a set into chunks of about equal work, in whole groups of four entities. */
-export function chunkBounds({ cellsBefore }: Problem, set: number, workPerCell: number, workPerEntity: number): number[] {
+export function chunkBounds(
+  { cellsBefore }: Problem,
+  set: number,
+  workPerCell: number,
+  workPerEntity: number,
+): number[] {
   const before = cellsBefore[set];
   const count = before.length - 1;
   const bounds = [0];
@@ -117,6 +129,7 @@ export function colourSets({ meeting }: Problem): number[] {
     colours[set] = colour;
     for (const side of meeting[set]) paint(side.neighbourSet, 1 - colour);
   };
-  for (const set of meeting.map((_, index) => index).sort((a, b) => meeting[b].length - meeting[a].length)) paint(set, 0);
+  for (const set of meeting.map((_, index) => index).sort((a, b) => meeting[b].length - meeting[a].length))
+    paint(set, 0);
   return colours;
 }

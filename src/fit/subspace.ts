@@ -5,7 +5,13 @@ import type { Random } from "../random.js";
 import { asColumns, symmetricEigen } from "./eigen.js";
 
 /** Fills some columns with uniform noise of the given standard deviation. */
-export function randomise(workspace: Workspace, matrix: Dense, columns: readonly number[], deviation: number, random: Random): Dense {
+export function randomise(
+  workspace: Workspace,
+  matrix: Dense,
+  columns: readonly number[],
+  deviation: number,
+  random: Random,
+): Dense {
   const floats = floatsOf(workspace, matrix);
   for (let place = 0; place < floats.length; place += matrix.stride / 4) {
     for (const column of columns) floats[place + column] = (random.uniform() - 0.5) * Math.sqrt(12) * deviation;
@@ -41,5 +47,12 @@ export function addScaled(workspace: Workspace, target: Dense, scale: number, so
 
 /** Removes from `matrix` its part in the span of the orthonormal `basis`. */
 export function removeSpan(workspace: Workspace, matrix: Dense, basis: Dense): void {
-  workspace.scoped(() => addScaled(workspace, matrix, -1, multiply(workspace, basis, crossProduct(workspace, basis, matrix), matrix.columns)));
+  workspace.scoped(() =>
+    addScaled(
+      workspace,
+      matrix,
+      -1,
+      multiply(workspace, basis, crossProduct(workspace, basis, matrix), matrix.columns),
+    ),
+  );
 }

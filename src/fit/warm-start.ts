@@ -19,8 +19,13 @@ export function checkSameViews({ views }: Dataset, earlier: Fitted): void {
   const now = views.map(({ name, kind, sets }) => ({ name, kind, sets }));
   const before = earlier.views.map(({ name, kind, ends }) => ({ name, kind, sets: ends.map(({ set }) => set) }));
   if (JSON.stringify(now) === JSON.stringify(before)) return;
-  const [got, expected] = [now, before].map((list) => list.map(({ name, kind }) => `${show(name)} (${kind})`).join(", "));
-  throw new PcmfError("bad-option", `A warm start needs the earlier model's views, linked the same way: ${expected}. Got ${got}. Rename them, or fit without a start.`);
+  const [got, expected] = [now, before].map((list) =>
+    list.map(({ name, kind }) => `${show(name)} (${kind})`).join(", "),
+  );
+  throw new PcmfError(
+    "bad-option",
+    `A warm start needs the earlier model's views, linked the same way: ${expected}. Got ${got}. Rename them, or fit without a start.`,
+  );
 }
 
 /** Copies rows of `width` floats from the entities that the earlier model had. */
@@ -41,17 +46,29 @@ export function copyVectors({ workspace, dataset }: Problem, state: State, earli
     const old = earlier.sets[index];
     for (const key of ["means", "variances"] as const) {
       const [from, to] = [old[key], set[key]];
-      if (from && to) copyById(from, old.ids, floatsOf(workspace, to).fill(0), dataset.sets[index].ids, padded(old.size));
+      if (from && to)
+        copyById(from, old.ids, floatsOf(workspace, to).fill(0), dataset.sets[index].ids, padded(old.size));
     }
   });
 }
 
 export function earlierPatterns({ dataset }: Problem, earlier: Fitted, view: number): Pattern[] {
-  const patterns = earlier.sets.flatMap(({ prior }) => prior?.patterns ?? []).filter((pattern) => pattern.view === view);
+  const patterns = earlier.sets
+    .flatMap(({ prior }) => prior?.patterns ?? [])
+    .filter((pattern) => pattern.view === view);
   return patterns.map((pattern) => {
     const across = dataset.views[view].sets[1 - pattern.side];
     const [ids, width] = [dataset.sets[across].ids, padded(pattern.directions)];
-    return { ...pattern, projection: copyById(pattern.projection, earlier.sets[across].ids, new Float32Array(ids.length * width), ids, width) };
+    return {
+      ...pattern,
+      projection: copyById(
+        pattern.projection,
+        earlier.sets[across].ids,
+        new Float32Array(ids.length * width),
+        ids,
+        width,
+      ),
+    };
   });
 }
 
@@ -68,7 +85,13 @@ export function copyPosterior(problem: Problem, posterior: Posterior, earlier: F
     const { precision, columnPrecisions, ends } = earlier.views[index];
     view.precision = precision;
     if (!view.columnPrecisions || !columnPrecisions) return;
-    const copied = copyById(columnPrecisions, earlier.sets[ends[1].set].ids, view.columnPrecisions.slice(), problem.dataset.views[index].columnIds, 1);
+    const copied = copyById(
+      columnPrecisions,
+      earlier.sets[ends[1].set].ids,
+      view.columnPrecisions.slice(),
+      problem.dataset.views[index].columnIds,
+      1,
+    );
     view.columnPrecisions = view.columnPrecisions.map((used, column) => used * (copied[column] || 1));
   });
 }

@@ -14,7 +14,10 @@ const ENOUGH_TOGETHER = 80;
 
 function quantilesOf(ratios: number[]): Float32Array {
   const sorted = Float32Array.from(ratios).sort();
-  return Float32Array.from(range(QUANTILES), (step) => sorted[Math.min(sorted.length - 1, Math.floor((step / (QUANTILES - 1)) * (sorted.length + 1)))]);
+  return Float32Array.from(
+    range(QUANTILES),
+    (step) => sorted[Math.min(sorted.length - 1, Math.floor((step / (QUANTILES - 1)) * (sorted.length + 1)))],
+  );
 }
 
 /** Compares hidden cells with what a model that never saw them expects. Returns each view's calibration. */
@@ -27,9 +30,15 @@ export function calibrate(fitted: Fitted, { views }: Dataset, marks: Uint8Array[
         const view: FittedView = fitted.views[index];
         const known = (cell: number) => view.kind !== "table" || countsOf(view, fitted)[1][columns[cell]] > 1;
         const cells: number[] = [];
-        for (let cell = starts[place]; cell < starts[place + 1]; cell++) if (marks[index][cell] !== SHOWN && known(cell)) cells.push(cell);
+        for (let cell = starts[place]; cell < starts[place + 1]; cell++)
+          if (marks[index][cell] !== SHOWN && known(cell)) cells.push(cell);
         if (cells.length === 0) continue;
-        const predicted = predictCells(fitted, view, trainedSubject(fitted, set, place), Int32Array.from(cells, (cell) => columns[cell]));
+        const predicted = predictCells(
+          fitted,
+          view,
+          trainedSubject(fitted, set, place),
+          Int32Array.from(cells, (cell) => columns[cell]),
+        );
         cells.forEach((cell, n) => {
           const [value, deviation] = predicted[n];
           if (deviation > 0) ratios[index][marks[index][cell]].push(Math.abs(values[cell] - value) / deviation);

@@ -19,7 +19,13 @@ export interface Contribution {
  * A row's vector is C · Σ w · target · v over its cells, plus its prior, with C its covariance.
  * So a prediction for a column with vector q is a sum over those cells of w · target · vᵀ C q.
  */
-export function explain(fitted: Fitted, view: FittedView, rowId: Id | Entity, columnId: Id | Entity, count = 10): Contribution[] {
+export function explain(
+  fitted: Fitted,
+  view: FittedView,
+  rowId: Id | Entity,
+  columnId: Id | Entity,
+  count = 10,
+): Contribution[] {
   wholeNumber("count", count, 1);
   const [row, column] = [rowId, columnId].map((who, side) => {
     const subject = subjectOf(fitted, view.ends[side].set, who);
@@ -36,7 +42,8 @@ export function explain(fitted: Fitted, view: FittedView, rowId: Id | Entity, co
     const [numbers, weights] = [fittedValues(evidence), cellWeights(evidence)];
     return Array.from(line.neighbours, (neighbour, cell) => {
       const loading = queryOf(fitted, source, 1 - side, vectorAt(across.means, across.size, neighbour));
-      const target = source.kind === "implicit" ? 1 + numbers[cell] : weights[cell] * (numbers[cell] - loading.constant);
+      const target =
+        source.kind === "implicit" ? 1 + numbers[cell] : weights[cell] * (numbers[cell] - loading.constant);
       const reach = sum(pull.map((entry, k) => entry * loading.query[k]));
       const contribution = unit * source.weight * source.precision * target * reach;
       return { view: source.name, id: across.ids[neighbour], value: line.values[cell], contribution };

@@ -34,7 +34,9 @@ export const factorInfos = remembered(({ factorCount, views }: Fitted): FactorIn
 export const setFactors = remembered((set: FittedSet, fitted): [factor: number, coordinate: number][] => {
   const found = new Map<number, number>();
   for (const { factors, ends } of fitted.views) {
-    for (const end of ends) for (let k = 0; fitted.sets[end.set] === set && k < factors.length; k++) found.set(factors[k], end.coordinates[k]);
+    for (const end of ends)
+      for (let k = 0; fitted.sets[end.set] === set && k < factors.length; k++)
+        found.set(factors[k], end.coordinates[k]);
   }
   return [...found].sort(([a], [b]) => a - b);
 });
@@ -46,7 +48,9 @@ export function factorsOf(fitted: Fitted, set: number, mean: Float32Array): numb
 export function allFactors(fitted: Fitted, set: number): Factors {
   const { ids, means, size } = fitted.sets[set];
   return {
-    factors: setFactors(fitted.sets[set], fitted).map(([factor]) => structuredClone(factorInfos(fitted, fitted)[factor])),
+    factors: setFactors(fitted.sets[set], fitted).map(([factor]) =>
+      structuredClone(factorInfos(fitted, fitted)[factor]),
+    ),
     ids: [...ids],
     values: ids.map((_, place) => factorsOf(fitted, set, vectorAt(means, size, place))),
   };

@@ -4,7 +4,15 @@ import { show } from "../errors.js";
 import type { Fitted, FittedView } from "../fit/fitted.js";
 import { LIMITS, withinLimit } from "../limits.js";
 import { countsOf, lineOf } from "./lookup.js";
-import { chooseLevels, deviationOf, type EstimateOptions, intervalOf, scoreRow, toValue, trainedScale } from "./predict.js";
+import {
+  chooseLevels,
+  deviationOf,
+  type EstimateOptions,
+  intervalOf,
+  scoreRow,
+  toValue,
+  trainedScale,
+} from "./predict.js";
 import { residentOf } from "./resident.js";
 import { type Subject, trainedSubject } from "./subject.js";
 import { checkInterval, reachOf, signalVariances } from "./uncertainty.js";
@@ -37,14 +45,24 @@ export function variablesOf(fitted: Fitted, view: FittedView): Variable[] {
     category,
   }));
   const taken = new Set(categories.flatMap(({ places }) => places));
-  const plain = ids.flatMap((id, place) => (taken.has(place) || view.listedColumns?.[place] === 0 ? [] : [{ id, places: [place] }]));
+  const plain = ids.flatMap((id, place) =>
+    taken.has(place) || view.listedColumns?.[place] === 0 ? [] : [{ id, places: [place] }],
+  );
   const all: Variable[] = [...plain, ...categories];
   const { places } = sortIds(all.map(({ id }) => id));
-  return all.map((variable, index) => ({ variable, place: places[index] })).sort((a, b) => a.place - b.place).map(({ variable }) => variable);
+  return all
+    .map((variable, index) => ({ variable, place: places[index] }))
+    .sort((a, b) => a.place - b.place)
+    .map(({ variable }) => variable);
 }
 
 /** One row's predictions for every column of the set, and on request their standard deviations. */
-export function predictRow(fitted: Fitted, view: FittedView, row: Subject, withDeviations: boolean): { values: Float64Array; deviations?: Float64Array } {
+export function predictRow(
+  fitted: Fitted,
+  view: FittedView,
+  row: Subject,
+  withDeviations: boolean,
+): { values: Float64Array; deviations?: Float64Array } {
   const { means, variances, ids } = fitted.sets[view.ends[1].set];
   const covariance = withDeviations && row.covariance();
   const resident = residentOf(fitted);
@@ -60,12 +78,28 @@ export function fill(fitted: Fitted, view: FittedView, { interval }: EstimateOpt
   const level = interval === undefined ? undefined : checkInterval(fitted, view, interval);
   const rows = fitted.sets[view.ends[0].set].ids;
   const variables = variablesOf(fitted, view);
-  withinLimit(`View ${show(view.name)} has too many cells to fill`, rows.length * variables.length, LIMITS.filledCells, "Predict the cells that you need.");
+  withinLimit(
+    `View ${show(view.name)} has too many cells to fill`,
+    rows.length * variables.length,
+    LIMITS.filledCells,
+    "Predict the cells that you need.",
+  );
   const counts = countsOf(view, fitted)[1];
-  const filled: Filled = { rows: [...rows], columns: variables.map(({ id }) => id), values: [], observed: [], ...(level && { lower: [], upper: [] }) };
+  const filled: Filled = {
+    rows: [...rows],
+    columns: variables.map(({ id }) => id),
+    values: [],
+    observed: [],
+    ...(level && { lower: [], upper: [] }),
+  };
   for (let place = 0; place < rows.length; place++) {
     const [row, line] = [trainedSubject(fitted, view.ends[0].set, place), lineOf(fitted, view, 0, place)];
-    const { values, deviations } = predictRow(fitted, view, row, level !== undefined && line.values.length < counts.length);
+    const { values, deviations } = predictRow(
+      fitted,
+      view,
+      row,
+      level !== undefined && line.values.length < counts.length,
+    );
     const observed = new Uint8Array(values.length);
     line.neighbours.forEach((column, cell) => {
       observed[column] = 1;
@@ -76,13 +110,20 @@ export function fill(fitted: Fitted, view: FittedView, { interval }: EstimateOpt
     filled.values.push(
       variables.map(({ places, category }) => {
         if (places.length === 0 || isEmpty(places[0])) return null;
-        return category ? chooseLevels(category, places.map((column) => values[column])) : values[places[0]];
+        return category
+          ? chooseLevels(
+              category,
+              places.map((column) => values[column]),
+            )
+          : values[places[0]];
       }),
     );
     if (level === undefined) continue;
     const reach = reachOf(view, row, level);
     const intervals = variables.map(({ places: [column], category }) =>
-      category || !deviations || observed[column] || isEmpty(column) ? [null, null] : intervalOf(trainedScale(view, column), values[column], reach * deviations[column]),
+      category || !deviations || observed[column] || isEmpty(column)
+        ? [null, null]
+        : intervalOf(trainedScale(view, column), values[column], reach * deviations[column]),
     );
     filled.lower?.push(intervals.map(([lower]) => lower));
     filled.upper?.push(intervals.map(([, upper]) => upper));

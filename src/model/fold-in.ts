@@ -21,11 +21,15 @@ type Ignored = Entity["ignored"][number][];
 
 function pairsOf(given: NewCells, view: FittedView): [Id, unknown][] {
   if (isRecord(given) && !(Symbol.iterator in given)) return Object.entries(given);
-  if (typeof given !== "object" || given === null) throw badOption(`The cells of view ${show(view.name)}`, "an object, a Map or an array", given);
+  if (typeof given !== "object" || given === null)
+    throw badOption(`The cells of view ${show(view.name)}`, "an object, a Map or an array", given);
   return Array.from(given as Iterable<unknown>, (entry) => {
     if (Array.isArray(entry) && isId(entry[0]) && entry.length === 2) return [entry[0], entry[1]];
     if (isId(entry) && view.kind === "implicit") return [entry, 1];
-    throw new PcmfError("bad-input", `View ${show(view.name)}: expected [id, value]; got ${show(entry)}. Only implicit views take bare ids.`);
+    throw new PcmfError(
+      "bad-input",
+      `View ${show(view.name)}: expected [id, value]; got ${show(entry)}. Only implicit views take bare ids.`,
+    );
   });
 }
 
@@ -35,8 +39,11 @@ function expandCategory(view: FittedView, [column, value]: [Id, unknown], ignore
   if (!category) return [[column, value]];
   const known = category.levels.map(String);
   const named = levelsOf(value, category.list).map(String);
-  for (const level of named) if (!known.includes(level)) ignored.push({ view: view.name, id: levelColumn(column, level) });
-  return named.some((level) => known.includes(level)) ? known.map((level) => [levelColumn(column, level), Number(named.includes(level))]) : [];
+  for (const level of named)
+    if (!known.includes(level)) ignored.push({ view: view.name, id: levelColumn(column, level) });
+  return named.some((level) => known.includes(level))
+    ? known.map((level) => [levelColumn(column, level), Number(named.includes(level))])
+    : [];
 }
 
 function lineFrom(fitted: Fitted, view: FittedView, side: number, given: NewCells, ignored: Ignored): Line {
@@ -51,9 +58,11 @@ function lineFrom(fitted: Fitted, view: FittedView, side: number, given: NewCell
     }
     const where = `View ${show(view.name)}, ${side === 0 ? "column" : "row"} ${show(id)}`;
     if (!isUsable(number)) throw badCell(where, value);
-    if (implicit && number < 0) throw new PcmfError("bad-input", `${where}: a count cannot be ${number}. Leave the cell out.`);
+    if (implicit && number < 0)
+      throw new PcmfError("bad-input", `${where}: a count cannot be ${number}. Leave the cell out.`);
     if (Number.isNaN(number) || (implicit && number === 0)) continue;
-    if (cells.has(place) && !implicit) throw new PcmfError("duplicate-cell", `${where} is given more than once. Remove the repeat.`);
+    if (cells.has(place) && !implicit)
+      throw new PcmfError("duplicate-cell", `${where} is given more than once. Remove the repeat.`);
     cells.set(place, (cells.get(place) ?? 0) + number);
   }
   const neighbours = Int32Array.from(cells.keys()).sort();
@@ -63,7 +72,9 @@ function lineFrom(fitted: Fitted, view: FittedView, side: number, given: NewCell
 /** A new column of a table brings its own unit. */
 function newColumnUnits(fitted: Fitted, view: FittedView, { values }: Line): Pick<Evidence, "units"> {
   const summaries = summarise({ kind: "matrix", columns: new Int32Array(values.length), values, columnIds: [] });
-  return fitted.settings.offsets ? { units: centredUnits(summaries, (summary) => summary.deviation * fitted.factorScale ** 2) } : {};
+  return fitted.settings.offsets
+    ? { units: centredUnits(summaries, (summary) => summary.deviation * fitted.factorScale ** 2) }
+    : {};
 }
 
 /** A new column's noise is unknown, so it is learned with its loadings, as in training. */
@@ -86,7 +97,11 @@ export function foldIn(fitted: Fitted, setName: string, cellsByView: Readonly<Re
   const evidence = Object.entries(cellsByView).map(([name, given]): Evidence => {
     const view = findView(fitted, name);
     const side = view.ends.findIndex(({ set }) => fitted.sets[set].name === setName);
-    if (side < 0) throw new PcmfError("unknown-set", `View ${show(name)} has neither rows nor columns of set ${show(setName)}. Leave it out.`);
+    if (side < 0)
+      throw new PcmfError(
+        "unknown-set",
+        `View ${show(name)} has neither rows nor columns of set ${show(setName)}. Leave it out.`,
+      );
     const line = lineFrom(fitted, view, side, given, ignored);
     return { view, side, line, ...(side === 1 && view.kind === "table" ? newColumnUnits(fitted, view, line) : {}) };
   });

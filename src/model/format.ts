@@ -51,22 +51,33 @@ function damaged(problem: string): PcmfError {
 
 function checkEnvelope(bytes: Uint8Array): DataView {
   const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-  if (bytes.length < 4 || view.getUint32(0, true) !== MAGIC) throw new PcmfError("bad-model", "This is not a pcmf model: it does not start with the bytes \"pcmf\". Use a file written by fit or save.");
+  if (bytes.length < 4 || view.getUint32(0, true) !== MAGIC)
+    throw new PcmfError(
+      "bad-model",
+      'This is not a pcmf model: it does not start with the bytes "pcmf". Use a file written by fit or save.',
+    );
   if (bytes.length < PREAMBLE) throw damaged(`The model is cut short at ${bytes.length} bytes.`);
   const [version, total] = [view.getUint32(4, true), Number(view.getBigUint64(12, true))];
   if (version > FORMAT_VERSION) {
-    throw new PcmfError("newer-model", `The model has format ${version}, and this pcmf reads up to ${FORMAT_VERSION}. Upgrade pcmf.`);
+    throw new PcmfError(
+      "newer-model",
+      `The model has format ${version}, and this pcmf reads up to ${FORMAT_VERSION}. Upgrade pcmf.`,
+    );
   }
   if (total !== bytes.length) throw damaged(`The model should have ${total} bytes but has ${bytes.length}.`);
-  if (version === 0 || view.getInt32(8, true) !== crc32.buf(bytes.subarray(CHECKED_FROM))) throw damaged("The model was altered: its checksum does not match.");
+  if (version === 0 || view.getInt32(8, true) !== crc32.buf(bytes.subarray(CHECKED_FROM)))
+    throw damaged("The model was altered: its checksum does not match.");
   return view;
 }
 
 /** With `borrow`, the model's arrays are windows on the caller's bytes where alignment allows. */
 export function decode(input: Uint8Array | ArrayBuffer, borrow: boolean): Fitted {
   const isBuffer = Object.prototype.toString.call(input).endsWith("ArrayBuffer]");
-  if (!isBuffer && !ArrayBuffer.isView(input)) throw badOption("A saved model", "a Uint8Array or an ArrayBuffer", input);
-  const given = ArrayBuffer.isView(input) ? new Uint8Array(input.buffer, input.byteOffset, input.byteLength) : new Uint8Array(input);
+  if (!isBuffer && !ArrayBuffer.isView(input))
+    throw badOption("A saved model", "a Uint8Array or an ArrayBuffer", input);
+  const given = ArrayBuffer.isView(input)
+    ? new Uint8Array(input.buffer, input.byteOffset, input.byteLength)
+    : new Uint8Array(input);
   const headerBytes = checkEnvelope(given).getUint32(20, true);
   const bytes = borrow && given.byteOffset % 8 === 0 ? given : new Uint8Array(given);
   const base = aligned(PREAMBLE + headerBytes);
@@ -75,7 +86,8 @@ export function decode(input: Uint8Array | ArrayBuffer, borrow: boolean): Fitted
     const fitted = JSON.parse(json, (_, value) => {
       if (typeof value?.$array !== "string") return value;
       const type = ARRAY_TYPES[value.$array as ArrayType];
-      if (!(value.at >= 0 && base + value.at + value.length * type.BYTES_PER_ELEMENT <= bytes.length)) throw new RangeError("an array lies outside the file");
+      if (!(value.at >= 0 && base + value.at + value.length * type.BYTES_PER_ELEMENT <= bytes.length))
+        throw new RangeError("an array lies outside the file");
       return new type(bytes.buffer as ArrayBuffer, bytes.byteOffset + base + value.at, value.length);
     });
     validate(fitted);

@@ -14,19 +14,28 @@ export interface Line {
 export function findView({ views }: Fitted, name: string): FittedView {
   const view = views.find((candidate) => candidate.name === name);
   if (view) return view;
-  throw new PcmfError("unknown-view", `The model has no view ${show(name)}. It has ${showAll(views.map((known) => known.name))}.`);
+  throw new PcmfError(
+    "unknown-view",
+    `The model has no view ${show(name)}. It has ${showAll(views.map((known) => known.name))}.`,
+  );
 }
 
 /** The first set of this name. Later ones hold a single view's own vectors for the same ids. */
 export function findSet({ sets }: Fitted, name: string): number {
   const index = sets.findIndex((set) => set.name === name);
   if (index >= 0) return index;
-  throw new PcmfError("unknown-set", `The model has no set ${show(name)}. It has ${showAll([...new Set(sets.map((set) => set.name))])}.`);
+  throw new PcmfError(
+    "unknown-set",
+    `The model has no set ${show(name)}. It has ${showAll([...new Set(sets.map((set) => set.name))])}.`,
+  );
 }
 
 /** The place of an id in a set, or −1. */
 export function placeOf(set: FittedSet, id: unknown): number {
-  return findId(set.ids, checkedId(id, () => `Set ${show(set.name)}`));
+  return findId(
+    set.ids,
+    checkedId(id, () => `Set ${show(set.name)}`),
+  );
 }
 
 export function unknownId(set: FittedSet, id: unknown): PcmfError {
@@ -59,7 +68,11 @@ export const countsOf = remembered((view: FittedView, { sets }) => [
 /** The cells in column order, built when a column's cells are first asked for. */
 const byColumn = remembered((view: FittedView, fitted) => {
   const starts = startsOf(countsOf(view, fitted)[1]);
-  const [next, rows, cells] = [starts.slice(), new Int32Array(view.columns.length), new Int32Array(view.columns.length)];
+  const [next, rows, cells] = [
+    starts.slice(),
+    new Int32Array(view.columns.length),
+    new Int32Array(view.columns.length),
+  ];
   for (let row = 0, cell = 0; cell < cells.length; cell++) {
     while (cell >= view.starts[row + 1]) row++;
     rows[next[view.columns[cell]]] = row;
@@ -73,10 +86,18 @@ export function lineOf(fitted: Fitted, view: FittedView, side: number, place: nu
   const { columns, values, weights } = view;
   if (side === 0) {
     const [from, to] = [view.starts[place], view.starts[place + 1]];
-    return { neighbours: columns.subarray(from, to), values: values.subarray(from, to), weights: weights?.subarray(from, to) };
+    return {
+      neighbours: columns.subarray(from, to),
+      values: values.subarray(from, to),
+      weights: weights?.subarray(from, to),
+    };
   }
   const { starts, rows, cells } = byColumn(view, fitted);
   const own = cells.subarray(starts[place], starts[place + 1]);
   const pick = (array: ArrayLike<number>) => Float64Array.from(own, (cell) => array[cell]);
-  return { neighbours: rows.subarray(starts[place], starts[place + 1]), values: pick(values), weights: weights && pick(weights) };
+  return {
+    neighbours: rows.subarray(starts[place], starts[place + 1]),
+    values: pick(values),
+    weights: weights && pick(weights),
+  };
 }

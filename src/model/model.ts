@@ -60,7 +60,14 @@ export class Model {
     return this.#fitted.views.map(({ name, kind, ends, columns: cells, categories, unused }) => {
       const [rows, columns] = ends.map(({ set }) => this.#fitted.sets[set]);
       const sizes = { rows: rows.ids.length, columns: columns.ids.length, cells: cells.length };
-      return { name, kind, rowSet: rows.name, columnSet: columns.name, ...sizes, ...structuredClone({ categories, unused }) };
+      return {
+        name,
+        kind,
+        rowSet: rows.name,
+        columnSet: columns.name,
+        ...sizes,
+        ...structuredClone({ categories, unused }),
+      };
     });
   }
 
@@ -81,7 +88,10 @@ export class Model {
   predict(view: string, row: Id | Entity, column: Id | Entity): number {
     const found = findView(this.#fitted, view);
     if (typeof column !== "object" && findCategory(found, column)) {
-      throw new PcmfError("bad-option", `Column ${show(column)} of view ${show(view)} is a category. Use estimate() for its most likely level.`);
+      throw new PcmfError(
+        "bad-option",
+        `Column ${show(column)} of view ${show(view)} is a category. Use estimate() for its most likely level.`,
+      );
     }
     return estimate(this.#fitted, found, row, column, {}).value as number;
   }

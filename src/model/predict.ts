@@ -42,11 +42,18 @@ function scaleOf(fitted: Fitted, view: FittedView, column: Subject): ColumnScale
   if (view.kind !== "table") return trainedScale(view, 0);
   if (column.place >= 0 && countsOf(view, fitted)[1][column.place] > 0) return trainedScale(view, column.place);
   const own = evidenceIn(column, view, 1);
-  if (own?.units && own.line.values.length > 0) return { units: own.units, group: 0, noise: 1 / (own.ownPrecision ?? 1) };
+  if (own?.units && own.line.values.length > 0)
+    return { units: own.units, group: 0, noise: 1 / (own.ownPrecision ?? 1) };
   // A column without cells has no unit of its own, so it borrows the mean of the others'.
   const counts = countsOf(view, fitted)[1];
-  const average = (array: Float64Array) => Float64Array.of(sum(array.map((value, n) => value * counts[n])) / (sum(counts) || 1));
-  const units = { centres: average(view.units.centres), scales: average(view.units.scales), lows: Float64Array.of(-Infinity), highs: Float64Array.of(Infinity) };
+  const average = (array: Float64Array) =>
+    Float64Array.of(sum(array.map((value, n) => value * counts[n])) / (sum(counts) || 1));
+  const units = {
+    centres: average(view.units.centres),
+    scales: average(view.units.scales),
+    lows: Float64Array.of(-Infinity),
+    highs: Float64Array.of(Infinity),
+  };
   return { units, group: 0, noise: 1 };
 }
 
@@ -65,7 +72,14 @@ export function intervalOf({ units, group }: ColumnScale, value: number, halfWid
 }
 
 /** One row's fitted numbers for `count` columns whose vectors lie at `means`. */
-export function scoreRow(workspace: Workspace, fitted: Fitted, view: FittedView, row: Subject, means: number, count: number): Float64Array {
+export function scoreRow(
+  workspace: Workspace,
+  fitted: Fitted,
+  view: FittedView,
+  row: Subject,
+  means: number,
+  count: number,
+): Float64Array {
   const { query, constant } = queryOf(fitted, view, 0, row.mean);
   return workspace.scoped(() => {
     const [vector, out] = [workspace.putFloats(query), workspace.allocate(4 * padded(count))];
@@ -78,19 +92,35 @@ export function scoreRow(workspace: Workspace, fitted: Fitted, view: FittedView,
 
 export function predictValue(fitted: Fitted, view: FittedView, row: Subject, column: Subject): number {
   const unknown = row.unseen && column.unseen;
-  const number = unknown ? 0 : withScratch((workspace) => scoreRow(workspace, fitted, view, row, workspace.putFloats(column.mean), 1)[0]);
+  const number = unknown
+    ? 0
+    : withScratch((workspace) => scoreRow(workspace, fitted, view, row, workspace.putFloats(column.mean), 1)[0]);
   return toValue(view, scaleOf(fitted, view, column), number);
 }
 
 /** A trained row's predictions for some trained columns, each with its standard deviation. */
-export function predictCells(fitted: Fitted, view: FittedView, row: Subject, columns: Int32Array): [value: number, deviation: number][] {
+export function predictCells(
+  fitted: Fitted,
+  view: FittedView,
+  row: Subject,
+  columns: Int32Array,
+): [value: number, deviation: number][] {
   const { means, variances = means, size } = fitted.sets[view.ends[1].set];
   const covariance = row.covariance();
   return withScratch((workspace) => {
-    const [own, spread] = [means, variances].map((floats) => gather(workspace, floats, size, columns, range(size)).address);
+    const [own, spread] = [means, variances].map(
+      (floats) => gather(workspace, floats, size, columns, range(size)).address,
+    );
     const scores = scoreRow(workspace, fitted, view, row, own, columns.length);
-    const signal = signalVariances(workspace, fitted, view, row, covariance, { means: own, variances: spread, count: columns.length });
-    return Array.from(columns, (column, n) => [toValue(view, trainedScale(view, column), scores[n]), deviationOf(trainedScale(view, column), signal[n])]);
+    const signal = signalVariances(workspace, fitted, view, row, covariance, {
+      means: own,
+      variances: spread,
+      count: columns.length,
+    });
+    return Array.from(columns, (column, n) => [
+      toValue(view, trainedScale(view, column), scores[n]),
+      deviationOf(trainedScale(view, column), signal[n]),
+    ]);
   });
 }
 
@@ -101,13 +131,21 @@ export function chooseLevels({ levels, list }: Category, scores: number[]): Id {
   return likely.length > 0 ? likely.join(LIST_SEPARATOR) : best;
 }
 
-export function estimate(fitted: Fitted, view: FittedView, rowId: Id | Entity, columnId: Id | Entity, { interval }: EstimateOptions): Estimate {
+export function estimate(
+  fitted: Fitted,
+  view: FittedView,
+  rowId: Id | Entity,
+  columnId: Id | Entity,
+  { interval }: EstimateOptions,
+): Estimate {
   const level = interval === undefined ? undefined : checkInterval(fitted, view, interval);
   const row = subjectOf(fitted, view.ends[0].set, rowId);
   const columnOf = (id: Id | Entity) => subjectOf(fitted, view.ends[1].set, id);
   const category = typeof columnId === "object" ? undefined : findCategory(view, columnId);
   if (category) {
-    const scores = category.levels.map((name) => predictValue(fitted, view, row, columnOf(levelColumn(category.column, name))));
+    const scores = category.levels.map((name) =>
+      predictValue(fitted, view, row, columnOf(levelColumn(category.column, name))),
+    );
     return { value: chooseLevels(category, scores), unseenRow: row.unseen, unseenColumn: false };
   }
   const column = columnOf(columnId);
@@ -117,7 +155,11 @@ export function estimate(fitted: Fitted, view: FittedView, rowId: Id | Entity, c
   if (level === undefined) return { value, ...flags };
   const covariance = row.covariance();
   const [variance] = withScratch((workspace) => {
-    const columns = { means: workspace.putFloats(column.mean), variances: workspace.putFloats(column.variances()), count: 1 };
+    const columns = {
+      means: workspace.putFloats(column.mean),
+      variances: workspace.putFloats(column.variances()),
+      count: 1,
+    };
     return signalVariances(workspace, fitted, view, row, covariance, columns);
   });
   const scale = scaleOf(fitted, view, column);

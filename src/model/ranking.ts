@@ -28,7 +28,8 @@ export interface Scoring {
 
 /** Ids that the model does not know are passed over: a catalogue may be newer than its model. */
 function placesOf(set: FittedSet, name: string, ids: unknown): number[] {
-  if (typeof ids !== "object" || ids === null || !(Symbol.iterator in ids)) throw badOption(name, "an array or a Set of ids", ids);
+  if (typeof ids !== "object" || ids === null || !(Symbol.iterator in ids))
+    throw badOption(name, "an array or a Set of ids", ids);
   return Array.from(ids as Iterable<unknown>, (id) => {
     if (!isId(id)) throw badOption(`Each entry of ${name}`, "a string or a finite number", id);
     return findId(set.ids, id);
@@ -36,7 +37,12 @@ function placesOf(set: FittedSet, name: string, ids: unknown): number[] {
 }
 
 /** The best entities of a set, best first. Equal scores keep the order of the ids. */
-export function rank(fitted: Fitted, set: FittedSet, { query, scales, shifts, leftOut }: Scoring, options: RankingOptions): Scored[] {
+export function rank(
+  fitted: Fitted,
+  set: FittedSet,
+  { query, scales, shifts, leftOut }: Scoring,
+  options: RankingOptions,
+): Scored[] {
   const total = set.ids.length;
   const count = Math.min(wholeNumber("count", options.count ?? 10, 1), total);
   const allowed = options.allow === undefined ? undefined : placesOf(set, "allow", options.allow);
@@ -45,11 +51,28 @@ export function rank(fitted: Fitted, set: FittedSet, { query, scales, shifts, le
   const { workspace } = resident;
   const means = resident.floats(set.means);
   return workspace.scoped(() => {
-    const [marks, heap, scratch, vector] = [workspace.allocate(total), workspace.allocate(8 * count), workspace.allocate(256), workspace.putFloats(query)];
+    const [marks, heap, scratch, vector] = [
+      workspace.allocate(total),
+      workspace.allocate(8 * count),
+      workspace.allocate(256),
+      workspace.putFloats(query),
+    ];
     const [bytes, wanted] = [workspace.bytes(marks, total), allowed ? 1 : 0];
     for (const place of allowed ?? []) bytes[place] = wanted;
     for (const places of [denied, leftOut]) for (let n = 0; n < places.length; n++) bytes[places[n]] = 1 - wanted;
-    workspace.kernels.selectTop(means, 4 * padded(set.size), total, vector, scales, shifts, marks, wanted, heap, count, scratch);
+    workspace.kernels.selectTop(
+      means,
+      4 * padded(set.size),
+      total,
+      vector,
+      scales,
+      shifts,
+      marks,
+      wanted,
+      heap,
+      count,
+      scratch,
+    );
     const [scores, places] = [workspace.floats(heap, 2 * count), workspace.integers(heap, 2 * count)];
     return Array.from({ length: count }, (_, n) => ({ place: places[2 * n + 1], score: scores[2 * n] }))
       .filter(({ place }) => place >= 0)

@@ -22,9 +22,11 @@ export function sideOf(fitted: Fitted, view: FittedView, setName: string | undef
   const names = view.ends.map(({ set }) => fitted.sets[set].name);
   if (names.includes(setName)) return names.indexOf(setName);
   findSet(fitted, setName);
-  throw new PcmfError("unknown-set", `View ${show(view.name)} links ${show(names[0])} and ${show(names[1])}, not ${show(setName)}.`);
+  throw new PcmfError(
+    "unknown-set",
+    `View ${show(view.name)} links ${show(names[0])} and ${show(names[1])}, not ${show(setName)}.`,
+  );
 }
-
 
 /**
  * Scores are predictions that are not clipped to the range. Ratings are then discounted by their
@@ -36,7 +38,10 @@ export function recommend(fitted: Fitted, view: FittedView, who: Id | Entity, op
   const across = fitted.sets[view.ends[1 - side].set];
   const counts = countsOf(view, fitted)[1 - side];
   const { centres, scales } = view.units;
-  const [perColumn, discounted] = [view.kind === "table" && side === 0, view.kind === "matrix" && !flag("raw", options.raw)];
+  const [perColumn, discounted] = [
+    view.kind === "table" && side === 0,
+    view.kind === "matrix" && !flag("raw", options.raw),
+  ];
   // An unseen id has no taste to go by, and an implicit view has no offsets: what is left is popularity.
   const line = subject.place >= 0 ? lineOf(fitted, view, side, subject.place) : evidenceIn(subject, view, side)?.line;
   const { query, constant } = queryOf(fitted, view, side, subject.mean);
@@ -56,6 +61,12 @@ export function recommend(fitted: Fitted, view: FittedView, who: Id | Entity, op
   };
   const group = view.kind === "table" ? subject.place : 0;
   const units = group < 0 ? (evidenceIn(subject, view, side)?.units ?? view.units) : view.units;
-  const [centre, scale] = perColumn || view.kind === "implicit" ? [0, 1] : [units.centres[Math.max(group, 0)], units.scales[Math.max(group, 0)]];
-  return rank(fitted, across, scoring, options).map(({ id, score }) => ({ id, score: centre + scale * (score + constant) }));
+  const [centre, scale] =
+    perColumn || view.kind === "implicit"
+      ? [0, 1]
+      : [units.centres[Math.max(group, 0)], units.scales[Math.max(group, 0)]];
+  return rank(fitted, across, scoring, options).map(({ id, score }) => ({
+    id,
+    score: centre + scale * (score + constant),
+  }));
 }

@@ -21,7 +21,9 @@ export function similar(fitted: Fitted, setIndex: number, who: Id | Entity, opti
   const resident = residentOf(fitted);
   const scoring = {
     query,
-    scales: resident.keep(`inverse lengths ${setIndex}`, () => set.ids.map((_, place) => inverseLength(vectorAt(set.means, set.size, place)))),
+    scales: resident.keep(`inverse lengths ${setIndex}`, () =>
+      set.ids.map((_, place) => inverseLength(vectorAt(set.means, set.size, place))),
+    ),
     shifts: resident.keep(`zeros ${setIndex}`, () => new Float32Array(set.ids.length)),
     leftOut: subject.place < 0 ? [] : [subject.place],
   };

@@ -30,7 +30,13 @@ export interface Solution {
 }
 
 /** Gathers some entities' coordinates `used` out of a model's array. */
-export function gather(workspace: Workspace, floats: Float32Array, size: number, places: Int32Array, used: number[]): Dense {
+export function gather(
+  workspace: Workspace,
+  floats: Float32Array,
+  size: number,
+  places: Int32Array,
+  used: number[],
+): Dense {
   const picked = allocateDense(workspace, places.length, size);
   const target = floatsOf(workspace, picked);
   for (let n = 0; n < places.length; n++) target.set(vectorAt(floats, size, places[n]), n * padded(size));
@@ -45,8 +51,19 @@ const backgrounds = remembered((view: FittedView, fitted) =>
       const { set, coordinates } = view.ends[across];
       const { means, variances, size, ids } = fitted.sets[set];
       const resident = residentOf(fitted);
-      const dense = (floats: Float32Array) => ({ address: resident.floats(floats), rows: ids.length, columns: size, stride: 4 * padded(size) });
-      gram ??= background(resident.workspace, dense(means), variances && dense(variances), countsOf(view, fitted)[across], size);
+      const dense = (floats: Float32Array) => ({
+        address: resident.floats(floats),
+        rows: ids.length,
+        columns: size,
+        stride: 4 * padded(size),
+      });
+      gram ??= background(
+        resident.workspace,
+        dense(means),
+        variances && dense(variances),
+        countsOf(view, fitted)[across],
+        size,
+      );
       return coordinates.map((a) => coordinates.map((b) => (gram as Float64Array[])[a][b]));
     };
   }),
@@ -96,12 +113,16 @@ function priorMean(fitted: Fitted, set: number, evidence: Evidence[]): Float32Ar
   const features = new Float32Array(featureCount(prior.patterns)).fill(1);
   prior.patterns.forEach((pattern, index) => {
     const { projection, directions } = pattern;
-    const neighbours = evidence.find(({ view, side }) => view === fitted.views[pattern.view] && side === pattern.side)?.line.neighbours ?? [];
+    const neighbours =
+      evidence.find(({ view, side }) => view === fitted.views[pattern.view] && side === pattern.side)?.line
+        .neighbours ?? [];
     const sums = new Float32Array(directions);
-    for (const neighbour of neighbours) for (let k = 0; k < directions; k++) sums[k] += projection[neighbour * padded(directions) + k];
+    for (const neighbour of neighbours)
+      for (let k = 0; k < directions; k++) sums[k] += projection[neighbour * padded(directions) + k];
     writeFeatures(pattern, sums, 0, neighbours.length, features, featureCount(prior.patterns.slice(0, index)));
   });
-  for (let c = 0; c < features.length; c++) for (let k = 0; k < size; k++) mean[k] += features[c] * prior.coefficients[c * mean.length + k];
+  for (let c = 0; c < features.length; c++)
+    for (let k = 0; k < size; k++) mean[k] += features[c] * prior.coefficients[c * mean.length + k];
   return mean;
 }
 
@@ -111,9 +132,19 @@ export function solveOne(fitted: Fitted, set: number, evidence: Evidence[], meas
     const errors = workspace.allocate(4 * measured.length);
     const links = evidence
       .filter(({ line }) => line.neighbours.length > 0)
-      .map((own) => ({ ...linkOf(workspace, fitted, own), errors: measured.includes(own) ? errors + 4 * measured.indexOf(own) : 0 }));
-    const [means, variances, covariances] = [size, size, triangleSize(size)].map((columns) => allocateDense(workspace, 1, columns));
-    const outputs = { means: means.address, variances: variances.address, covariances: covariances.address, covarianceStride: covariances.stride };
+      .map((own) => ({
+        ...linkOf(workspace, fitted, own),
+        errors: measured.includes(own) ? errors + 4 * measured.indexOf(own) : 0,
+      }));
+    const [means, variances, covariances] = [size, size, triangleSize(size)].map((columns) =>
+      allocateDense(workspace, 1, columns),
+    );
+    const outputs = {
+      means: means.address,
+      variances: variances.address,
+      covariances: covariances.address,
+      covarianceStride: covariances.stride,
+    };
     const priorMeans = workspace.putFloats(priorMean(fitted, set, evidence));
     const { job, scratchBytes } = writeStep(workspace, { size, ridge, links, priorMeans, ...outputs }, "solveDirect");
     const scratch = workspace.allocate(scratchBytes);

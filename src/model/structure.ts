@@ -27,7 +27,8 @@ function leadingColumns(fitted: Fitted, view: FittedView, factor: number): Facto
   const loading = (column: number) => means[column * padded(size) + coordinate] * fitted.factorScale;
   let best: number[] = [];
   for (const column of range(ids.length)) {
-    if (best.length === LEADING_COLUMNS && Math.abs(loading(column)) <= Math.abs(loading(best[LEADING_COLUMNS - 1]))) continue;
+    if (best.length === LEADING_COLUMNS && Math.abs(loading(column)) <= Math.abs(loading(best[LEADING_COLUMNS - 1])))
+      continue;
     if (view.listedColumns?.[column] === 0) continue;
     best = [...best, column].sort((a, b) => Math.abs(loading(b)) - Math.abs(loading(a))).slice(0, LEADING_COLUMNS);
   }
@@ -45,7 +46,9 @@ export function structureOf(fitted: Fitted): Structure {
     factors: infos.map((info) => ({
       ...info,
       explains: fitted.views.map(({ factors, shares }) => shares[factors.indexOf(info.index)] ?? 0),
-      leading: fitted.views.filter(({ factors }) => factors.includes(info.index)).flatMap((view) => leadingColumns(fitted, view, info.index)),
+      leading: fitted.views
+        .filter(({ factors }) => factors.includes(info.index))
+        .flatMap((view) => leadingColumns(fitted, view, info.index)),
     })),
   };
 }

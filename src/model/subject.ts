@@ -42,7 +42,9 @@ function trainingEvidence(fitted: Fitted, set: number, place: number): Evidence[
     [0, 1].flatMap((side) => {
       if (view.ends[side].set !== set) return [];
       const isVariable = side === 1 && view.kind === "table";
-      const own = isVariable ? { units: unitsOfColumn(view.units, place), ownPrecision: view.columnPrecisions?.[place] } : {};
+      const own = isVariable
+        ? { units: unitsOfColumn(view.units, place), ownPrecision: view.columnPrecisions?.[place] }
+        : {};
       return [{ view, side, line: lineOf(fitted, view, side, place), ...own }];
     }),
   );
@@ -65,7 +67,8 @@ export function trainedSubject(fitted: Fitted, set: number, place: number): Subj
     lastCovariance.set(own, { place, covariance: found });
     return found;
   };
-  const variances = () => (own.variances ? vectorAt(own.variances, own.size, place) : new Float32Array(padded(own.size)));
+  const variances = () =>
+    own.variances ? vectorAt(own.variances, own.size, place) : new Float32Array(padded(own.size));
   return { place, unseen: false, mean: vectorAt(own.means, own.size, place), evidence, covariance, variances };
 }
 
@@ -74,7 +77,10 @@ const unseenSubjects = new WeakMap<object, Subject>();
 /** An entity about which nothing is known: the prior of its set. */
 function unseenSubject(fitted: Fitted, set: number): Subject {
   const own = fitted.sets[set];
-  const subject = unseenSubjects.get(own) ?? { ...solvedSubject(own.size, [], solveOne(fitted, set, [])), unseen: true };
+  const subject = unseenSubjects.get(own) ?? {
+    ...solvedSubject(own.size, [], solveOne(fitted, set, [])),
+    unseen: true,
+  };
   unseenSubjects.set(own, subject);
   return subject;
 }
@@ -88,7 +94,10 @@ export function subjectOf(fitted: Fitted, set: number, who: Id | Entity): Subjec
   const subject = folded.fitted === fitted && folded.subjects.get(set);
   if (subject) return subject;
   const origin = folded.fitted === fitted ? `set ${show((who as Entity).set)}` : "another model";
-  throw new PcmfError("bad-input", `Expected an entity of this model's set ${show(fitted.sets[set].name)}; got one folded into ${origin}.`);
+  throw new PcmfError(
+    "bad-input",
+    `Expected an entity of this model's set ${show(fitted.sets[set].name)}; got one folded into ${origin}.`,
+  );
 }
 
 export function evidenceIn(subject: Subject, view: FittedView, side: number): Evidence | undefined {
@@ -96,7 +105,12 @@ export function evidenceIn(subject: Subject, view: FittedView, side: number): Ev
 }
 
 /** A subject's vector in the coordinates of the set across a view: query · neighbour + constant is the cell. */
-export function queryOf(fitted: Fitted, view: FittedView, side: number, mean: Float32Array): { query: Float32Array; constant: number } {
+export function queryOf(
+  fitted: Fitted,
+  view: FittedView,
+  side: number,
+  mean: Float32Array,
+): { query: Float32Array; constant: number } {
   const [own, across] = [view.ends[side], view.ends[1 - side]];
   const query = new Float32Array(padded(fitted.sets[across.set].size));
   for (let k = 0; k < own.coordinates.length; k++) query[across.coordinates[k]] = mean[own.coordinates[k]];

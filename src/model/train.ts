@@ -43,18 +43,41 @@ function dataRemarks({ views }: Dataset): string[] {
   });
 }
 
-function assemble({ tracker, dataset, scaling }: Job, settings: Settings, body: Awaited<ReturnType<typeof finish>>, converged: boolean, remarks: string[] = []): Fitted {
-  const unfinished = converged ? [] : [`The fit stopped at its limit of ${settings.maxSweeps} sweeps before it converged.`];
-  const report = { converged, sweeps: tracker.sweeps, objective: tracker.objective, remarks: [...dataRemarks(dataset), ...remarks, ...unfinished] };
+function assemble(
+  { tracker, dataset, scaling }: Job,
+  settings: Settings,
+  body: Awaited<ReturnType<typeof finish>>,
+  converged: boolean,
+  remarks: string[] = [],
+): Fitted {
+  const unfinished = converged
+    ? []
+    : [`The fit stopped at its limit of ${settings.maxSweeps} sweeps before it converged.`];
+  const report = {
+    converged,
+    sweeps: tracker.sweeps,
+    objective: tracker.objective,
+    remarks: [...dataRemarks(dataset), ...remarks, ...unfinished],
+  };
   return { settings, report, factorScale: Math.sqrt(scaling.divisor), ...body };
 }
 
-async function trainFixed(job: Job, settings: Settings & { mode: "fixed" }, solver: FitOptions["solver"]): Promise<Fitted> {
+async function trainFixed(
+  job: Job,
+  settings: Settings & { mode: "fixed" },
+  solver: FitOptions["solver"],
+): Promise<Fitted> {
   const { runner, tracker, dataset, scaling, earlier } = job;
   const problem = layOut(runner, dataset, scaling);
   const plan = planFixed(problem, settings, scaling.divisor, solver);
   const random = createRandom(settings.seed, "start");
-  const { state, converged } = await fitFixed(problem, plan, tracker, random, earlier && ((start) => copyVectors(problem, start, earlier)));
+  const { state, converged } = await fitFixed(
+    problem,
+    plan,
+    tracker,
+    random,
+    earlier && ((start) => copyVectors(problem, start, earlier)),
+  );
   const lambda = Number.isNaN(settings.lambda) ? plan.lambda * scaling.divisor : settings.lambda;
   return assemble(job, { ...settings, lambda }, await finish(problem, state), converged);
 }
@@ -75,7 +98,9 @@ async function trainAutomatic(job: Job, settings: Settings & { mode: "automatic"
   };
   let run: AutomaticFit;
   if (earlier) {
-    run = await AutomaticFit.create(problem, settings, tracker, random, (view) => earlierPatterns(problem, earlier, view));
+    run = await AutomaticFit.create(problem, settings, tracker, random, (view) =>
+      earlierPatterns(problem, earlier, view),
+    );
     copyPosterior(problem, run.posterior, earlier);
     await run.resume();
   } else if (!isCheckable(dataset) || isLarge(problem) || isSmall(problem)) {
@@ -89,14 +114,19 @@ async function trainAutomatic(job: Job, settings: Settings & { mode: "automatic"
   await run.conclude();
   const body = await finish(problem, run.posterior);
   const views = body.views.map((view, index) => ({ ...view, calibration: calibrations[index] }));
-  const remarks = run.capped ? [`The cap of ${settings.maxFactors} factors was reached. A higher one may fit better.`] : [];
+  const remarks = run.capped
+    ? [`The cap of ${settings.maxFactors} factors was reached. A higher one may fit better.`]
+    : [];
   return assemble(job, settings, { ...body, views }, run.converged, remarks);
 }
 
 function checkSameShape(settings: Settings, earlier: Settings): void {
   const shape = (own: Settings) => JSON.stringify([own.offsets, own.mode === "fixed" && [own.shared, own.private]]);
   if (shape(settings) === shape(earlier)) return;
-  throw new PcmfError("bad-option", "A warm start keeps the earlier model's ranks and offsets. Leave those options out, or fit without a start.");
+  throw new PcmfError(
+    "bad-option",
+    "A warm start keeps the earlier model's ranks and offsets. Leave those options out, or fit without a start.",
+  );
 }
 
 /**
@@ -111,16 +141,39 @@ export async function fit(views: Views, options: FitOptions = {}): Promise<Model
   const matrices = earlier ? inEarlierOrder(read, earlier) : read;
   const dataset = link(matrices, earlier ? earlier.settings.mode === "automatic" : options?.ranks === undefined);
   if (earlier) checkSameViews(dataset, earlier);
-  const settings = settle(options, matrices.map(({ name }) => name), earlier?.settings);
+  const settings = settle(
+    options,
+    matrices.map(({ name }) => name),
+    earlier?.settings,
+  );
   if (earlier) checkSameShape(settings, earlier.settings);
-  if (cellCount({ dataset }) === 0) throw new PcmfError("bad-input", `There is nothing to fit: no cell of ${showAll(Object.keys(views))} holds a number or a category.`);
+  if (cellCount({ dataset }) === 0)
+    throw new PcmfError(
+      "bad-input",
+      `There is nothing to fit: no cell of ${showAll(Object.keys(views))} holds a number or a category.`,
+    );
   options.signal?.throwIfAborted();
   const runner = new Runner(planRunner(dataset, settings, options));
   try {
-    const job = { runner, dataset, earlier, scaling: chooseScaling(dataset, settings), tracker: new Tracker(settings.maxSweeps, runner, options.onProgress) };
-    const fitted = await (settings.mode === "fixed" ? trainFixed(job, settings, options.solver) : trainAutomatic(job, settings));
-    if (Number.isFinite(fitted.report.objective) && fitted.sets.every(({ means, variances }) => allFinite(means) && allFinite(variances ?? []))) return new Model(fitted);
-    throw new PcmfError("limit", "The fit overflowed single precision. Raise lambda, or bring the weights closer to 1.");
+    const job = {
+      runner,
+      dataset,
+      earlier,
+      scaling: chooseScaling(dataset, settings),
+      tracker: new Tracker(settings.maxSweeps, runner, options.onProgress),
+    };
+    const fitted = await (settings.mode === "fixed"
+      ? trainFixed(job, settings, options.solver)
+      : trainAutomatic(job, settings));
+    if (
+      Number.isFinite(fitted.report.objective) &&
+      fitted.sets.every(({ means, variances }) => allFinite(means) && allFinite(variances ?? []))
+    )
+      return new Model(fitted);
+    throw new PcmfError(
+      "limit",
+      "The fit overflowed single precision. Raise lambda, or bring the weights closer to 1.",
+    );
   } finally {
     await runner.close();
   }

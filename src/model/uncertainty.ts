@@ -9,9 +9,16 @@ import { evidenceIn, type Subject } from "./subject.js";
 
 export function checkInterval(fitted: Fitted, view: FittedView, level: unknown): number {
   if (fitted.settings.mode === "fixed") {
-    throw new PcmfError("bad-option", "Intervals need the noise that an automatic fit learns. Fit again without ranks or lambda.");
+    throw new PcmfError(
+      "bad-option",
+      "Intervals need the noise that an automatic fit learns. Fit again without ranks or lambda.",
+    );
   }
-  if (view.kind === "implicit") throw new PcmfError("bad-option", `View ${show(view.name)} is implicit: its scores rank items and have no interval.`);
+  if (view.kind === "implicit")
+    throw new PcmfError(
+      "bad-option",
+      `View ${show(view.name)} is implicit: its scores rank items and have no interval.`,
+    );
   return fraction("interval", level);
 }
 
@@ -47,14 +54,22 @@ export function reachOf(view: FittedView, row: Subject, level: number): number {
  * The variance of u·v + offsets for one row against `count` columns, whose means and variances lie at
  * the given addresses: vᵀ C v + Σ_k E[u_k²] · var(v_k), with the row's whole covariance C.
  */
-export function signalVariances(workspace: Workspace, fitted: Fitted, view: FittedView, row: Subject, covariance: Float32Array, columns: { means: number; variances: number; count: number }): Float32Array {
+export function signalVariances(
+  workspace: Workspace,
+  fitted: Fitted,
+  view: FittedView,
+  row: Subject,
+  covariance: Float32Array,
+  columns: { means: number; variances: number; count: number },
+): Float32Array {
   const [own, across] = view.ends;
   const width = padded(fitted.sets[across.set].size);
   const form = Array.from({ length: width }, () => new Float32Array(width));
   const [linear, spread] = [new Float32Array(width), new Float32Array(width)];
   own.coordinates.forEach((a, k) => {
     const target = across.coordinates[k];
-    for (let n = 0; n < own.coordinates.length; n++) form[target][across.coordinates[n]] = covarianceAt(covariance, a, own.coordinates[n]);
+    for (let n = 0; n < own.coordinates.length; n++)
+      form[target][across.coordinates[n]] = covarianceAt(covariance, a, own.coordinates[n]);
     spread[target] = row.mean[a] ** 2 + covarianceAt(covariance, a, a);
     if (own.offset >= 0) linear[target] = 2 * covarianceAt(covariance, a, own.offset);
   });
@@ -62,8 +77,20 @@ export function signalVariances(workspace: Workspace, fitted: Fitted, view: Fitt
   const constant = own.offset < 0 ? 0 : covarianceAt(covariance, own.offset, own.offset);
   return workspace.scoped(() => {
     const [out, scratch] = [workspace.allocate(4 * columns.count), workspace.allocate(4 * width)];
-    const terms = [putSmall(workspace, form, width).address, workspace.putFloats(linear), workspace.putFloats(spread)] as const;
-    workspace.kernels.quadraticForms(columns.means, columns.variances, 4 * width, columns.count, ...terms, out, scratch);
+    const terms = [
+      putSmall(workspace, form, width).address,
+      workspace.putFloats(linear),
+      workspace.putFloats(spread),
+    ] as const;
+    workspace.kernels.quadraticForms(
+      columns.means,
+      columns.variances,
+      4 * width,
+      columns.count,
+      ...terms,
+      out,
+      scratch,
+    );
     return workspace.floats(out, columns.count).map((variance) => Math.max(variance + constant, 0));
   });
 }

@@ -16,21 +16,43 @@ export function plotStructure({ views, factors }: Structure, options: PlotOption
   const marginLeft = 24 + 7 * Math.max(...views.map(({ name }) => label(name).length));
   const width = options.width ?? Math.max(420, marginLeft + 20 + 36 * factors.length);
   const percent = ({ share }: { share: number }) => (100 * share).toFixed(share < 0.0995 ? 1 : 0);
-  return draw({ ...options, width }, {
-    ariaLabel: "Variance explained by each factor in each view",
-    height: 130 + 36 * views.length,
-    marginLeft,
-    marginTop: 36,
-    marginBottom: 94,
-    x: { type: "band", domain: factors.map(({ index }) => index), tickFormat: (index: number) => label(factors[index].name, 16), tickRotate: -50, label: null },
-    y: { type: "band", domain: views.map((_, view) => view), tickFormat: (view: number) => label(views[view].name), label: null },
-    color: { type: "sqrt", domain: [0, most], range: ["#eaf3fa", "#08508c"] },
-    marks: [
-      Plot.text([factors.length > 0 ? "% of variance explained; blank where a factor is off" : "No factors were found"], { frameAnchor: "top-left", dy: -24 }),
-      Plot.cell(cells, { x: "factor", y: "view", fill: "share", rx: 3 }),
-      [false, true].map((dark) => Plot.text(cells.filter(({ share }) => share > 0.35 * most === dark), { x: "factor", y: "view", text: percent, fill: dark ? "white" : "#1b1f24" })),
-    ],
-  });
+  return draw(
+    { ...options, width },
+    {
+      ariaLabel: "Variance explained by each factor in each view",
+      height: 130 + 36 * views.length,
+      marginLeft,
+      marginTop: 36,
+      marginBottom: 94,
+      x: {
+        type: "band",
+        domain: factors.map(({ index }) => index),
+        tickFormat: (index: number) => label(factors[index].name, 16),
+        tickRotate: -50,
+        label: null,
+      },
+      y: {
+        type: "band",
+        domain: views.map((_, view) => view),
+        tickFormat: (view: number) => label(views[view].name),
+        label: null,
+      },
+      color: { type: "sqrt", domain: [0, most], range: ["#eaf3fa", "#08508c"] },
+      marks: [
+        Plot.text(
+          [factors.length > 0 ? "% of variance explained; blank where a factor is off" : "No factors were found"],
+          { frameAnchor: "top-left", dy: -24 },
+        ),
+        Plot.cell(cells, { x: "factor", y: "view", fill: "share", rx: 3 }),
+        [false, true].map((dark) =>
+          Plot.text(
+            cells.filter(({ share }) => share > 0.35 * most === dark),
+            { x: "factor", y: "view", text: percent, fill: dark ? "white" : "#1b1f24" },
+          ),
+        ),
+      ],
+    },
+  );
 }
 
 /** The paper's Figure 1: each method's error against the shared rank, with one standard deviation either side. */
@@ -41,11 +63,23 @@ export function plotExperiment({ results, settings }: Experiment, options: PlotO
     height: 400,
     marginTop: 44,
     marginBottom: 44,
-    x: { label: `shared rank c (${settings.factors} factors, ${+(100 * settings.observed).toFixed(2)}% observed)`, labelAnchor: "center", ticks: settings.shared, tickFormat: "d", inset: 12 },
+    x: {
+      label: `shared rank c (${settings.factors} factors, ${+(100 * settings.observed).toFixed(2)}% observed)`,
+      labelAnchor: "center",
+      ticks: settings.shared,
+      tickFormat: "d",
+      inset: 12,
+    },
     y: { label: "RMSE", zero: true, grid: true, nice: true },
     color: { domain: methods, range: COLOURS },
     marks: [
-      Plot.ruleX(results, { x: "shared", y1: ({ mean, sd }) => Math.max(0, mean - sd), y2: ({ mean, sd }) => mean + sd, stroke: "method", marker: "tick" }),
+      Plot.ruleX(results, {
+        x: "shared",
+        y1: ({ mean, sd }) => Math.max(0, mean - sd),
+        y2: ({ mean, sd }) => mean + sd,
+        stroke: "method",
+        marker: "tick",
+      }),
       Plot.line(results, { x: "shared", y: "mean", stroke: "method", marker: "dot" }),
       key(methods, 62),
     ],
@@ -55,16 +89,32 @@ export function plotExperiment({ results, settings }: Experiment, options: PlotO
 /** Both bounds against the shared rank, beside the error that no consistent fit can exceed. */
 export function plotBounds(bounds: readonly PartialBound[], options: PlotOptions = {}): Element {
   const names = { corrected: "corrected (guarantee)", published: "published (none)", trivial: "vacuous above" };
-  const points = bounds.flatMap((bound) => (["corrected", "published", "trivial"] as const).map((which) => ({ shared: bound.shared, name: names[which], value: bound[which] })));
+  const points = bounds.flatMap((bound) =>
+    (["corrected", "published", "trivial"] as const).map((which) => ({
+      shared: bound.shared,
+      name: names[which],
+      value: bound[which],
+    })),
+  );
   return draw(options, {
     ariaLabel: "Error bounds against the shared rank",
     height: 380,
     marginTop: 60,
     marginBottom: 44,
-    x: { label: "shared rank c", labelAnchor: "center", interval: bounds.length > 25 ? undefined : 1, type: "linear", tickFormat: "d", inset: 12 },
+    x: {
+      label: "shared rank c",
+      labelAnchor: "center",
+      interval: bounds.length > 25 ? undefined : 1,
+      type: "linear",
+      tickFormat: "d",
+      inset: 12,
+    },
     y: { label: "share of cells wrong", zero: true, grid: true, nice: true },
     color: { domain: Object.values(names), range: COLOURS },
-    marks: [Plot.line(points, { x: "shared", y: "value", stroke: "name", marker: bounds.length > 60 ? undefined : "dot" }), key(Object.values(names), 128)],
+    marks: [
+      Plot.line(points, { x: "shared", y: "value", stroke: "name", marker: bounds.length > 60 ? undefined : "dot" }),
+      key(Object.values(names), 128),
+    ],
   });
 }
 
@@ -73,7 +123,9 @@ export function plotComparison(comparisons: readonly Comparison[], options: Plot
   const names = ["partly shared", "fully shared"];
   const rows = comparisons.map((own, view) =>
     [own.partlyVersusSeparate, own.fullyVersusSeparate].map(({ value, lower, upper }) => {
-      const [change, low, high] = [value, lower, upper].map((loss) => (100 * loss) / (own.metric === "rmse" ? own.separate : 1 - own.separate));
+      const [change, low, high] = [value, lower, upper].map(
+        (loss) => (100 * loss) / (own.metric === "rmse" ? own.separate : 1 - own.separate),
+      );
       return { view, change, low, high };
     }),
   );
@@ -83,13 +135,27 @@ export function plotComparison(comparisons: readonly Comparison[], options: Plot
     marginTop: 44,
     marginBottom: 44,
     marginLeft: 24 + 7 * Math.max(0, ...comparisons.map(({ view }) => label(view).length)),
-    x: { label: "% change in loss from sharing (left is better)", labelAnchor: "center", labelArrow: false, grid: true, nice: true },
-    y: { type: "point", domain: comparisons.map((_, view) => view), tickFormat: (view: number) => label(comparisons[view].view), label: null },
+    x: {
+      label: "% change in loss from sharing (left is better)",
+      labelAnchor: "center",
+      labelArrow: false,
+      grid: true,
+      nice: true,
+    },
+    y: {
+      type: "point",
+      domain: comparisons.map((_, view) => view),
+      tickFormat: (view: number) => label(comparisons[view].view),
+      label: null,
+    },
     marks: [
       Plot.ruleX([0]),
       names.map((_, method) => {
         const [data, common] = [rows.map((pair) => pair[method]), { y: "view", dy: method ? 8 : -8 }];
-        return [Plot.ruleY(data, { ...common, x1: "low", x2: "high", stroke: COLOURS[method], strokeWidth: 2 }), Plot.dot(data, { ...common, x: "change", fill: COLOURS[method], r: 4 })];
+        return [
+          Plot.ruleY(data, { ...common, x1: "low", x2: "high", stroke: COLOURS[method], strokeWidth: 2 }),
+          Plot.dot(data, { ...common, x: "change", fill: COLOURS[method], r: 4 }),
+        ];
       }),
       key(names, 100),
     ],

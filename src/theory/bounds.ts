@@ -41,14 +41,22 @@ export interface PartialBound extends Bound {
 
 const SAMPLING = ["rows", "columns", "observed", "field", "delta", "dependent"];
 
-function perView(name: string, values: readonly number[], views: number, least: number, most: (view: number) => number): void {
-  if (!Array.isArray(values) || values.length !== views) throw badOption(name, `a list of ${views} numbers, one per view`, String(values));
+function perView(
+  name: string,
+  values: readonly number[],
+  views: number,
+  least: number,
+  most: (view: number) => number,
+): void {
+  if (!Array.isArray(values) || values.length !== views)
+    throw badOption(name, `a list of ${views} numbers, one per view`, String(values));
   for (const [view, value] of values.entries()) wholeNumber(`${name} (view ${view + 1})`, value, least, most(view));
 }
 
 function checkSampling({ rows, columns, observed, delta, dependent }: Sampling, fewestViews: number): void {
   wholeNumber("rows", rows, 1);
-  if (!Array.isArray(columns) || columns.length < fewestViews) throw badOption("columns", "a list with one number for each of two or more views", String(columns));
+  if (!Array.isArray(columns) || columns.length < fewestViews)
+    throw badOption("columns", "a list with one number for each of two or more views", String(columns));
   perView("columns", columns, columns.length, 1, () => Number.MAX_SAFE_INTEGER);
   perView("observed", observed, columns.length, 1, (view) => rows * columns[view]);
   fraction("delta", delta);
@@ -56,8 +64,14 @@ function checkSampling({ rows, columns, observed, delta, dependent }: Sampling, 
 }
 
 /** ln GB(n, c) + Σ [ln GB(n − c, k) + (c + k)·p·ln d]: the factors' subspaces, and the loadings too. */
-export function logHypotheses({ rows, columns, field }: Pick<Sampling, "rows" | "columns" | "field">, shared: number, own: readonly number[]): number {
-  const terms = own.map((rank, view) => logGaussianBinomial(rows - shared, rank, field) + (shared + rank) * columns[view] * Math.log(field));
+export function logHypotheses(
+  { rows, columns, field }: Pick<Sampling, "rows" | "columns" | "field">,
+  shared: number,
+  own: readonly number[],
+): number {
+  const terms = own.map(
+    (rank, view) => logGaussianBinomial(rows - shared, rank, field) + (shared + rank) * columns[view] * Math.log(field),
+  );
   return logGaussianBinomial(rows, shared, field) + sum(terms);
 }
 
@@ -67,7 +81,12 @@ function withCorrection(published: number, sampling: Sampling, hypotheses: numbe
   const least = Math.min(...observed.map((count, view) => count / (rows * columns[view])));
   const corrected = ((dependent ? columns.length : 1) * (hypotheses - Math.log(delta))) / (-cells * Math.log1p(-least));
   const trivial = 1 - sum(observed) / cells;
-  return { published, corrected, trivial, vacuous: { published: published >= trivial, corrected: corrected >= trivial } };
+  return {
+    published,
+    corrected,
+    trivial,
+    vacuous: { published: published >= trivial, corrected: corrected >= trivial },
+  };
 }
 
 /** Theorem 4, for two or more views. With m views, δ is split m + 1 ways, as it is three ways for two. */
@@ -106,16 +125,30 @@ export function singleBound(parameters: SingleMatrix & { observed: number; delta
   const { rows, rank, field, observed, delta } = parameters;
   const sampling = { rows, field, delta, columns: [parameters.columns], observed: [observed] };
   checkSampling(sampling, 1);
-  return withCorrection((logGaussianBinomial(rows, rank, field) - Math.log(delta)) / observed, sampling, logHypotheses(sampling, 0, [rank]));
+  return withCorrection(
+    (logGaussianBinomial(rows, rank, field) - Math.log(delta)) / observed,
+    sampling,
+    logHypotheses(sampling, 0, [rank]),
+  );
 }
 
 /** The fewest sampled cells for which Lemma 5, and its correction, bound the error by `error`. */
-export function sampleSize(parameters: SingleMatrix & { error: number; delta: number }): { published: number; corrected: number } {
+export function sampleSize(parameters: SingleMatrix & { error: number; delta: number }): {
+  published: number;
+  corrected: number;
+} {
   checkMatrix(parameters);
   const { rows, columns, rank, field } = parameters;
-  const [error, doubt, cells] = [fraction("error", parameters.error), -Math.log(fraction("delta", parameters.delta)), rows * columns];
+  const [error, doubt, cells] = [
+    fraction("error", parameters.error),
+    -Math.log(fraction("delta", parameters.delta)),
+    rows * columns,
+  ];
   const needed = (logHypotheses({ rows, columns: [columns], field }, 0, [rank]) + doubt) / error;
-  return { published: Math.ceil((logGaussianBinomial(rows, rank, field) + doubt) / error), corrected: Math.ceil(-cells * Math.expm1(-needed / cells)) };
+  return {
+    published: Math.ceil((logGaussianBinomial(rows, rank, field) + doubt) / error),
+    corrected: Math.ceil(-cells * Math.expm1(-needed / cells)),
+  };
 }
 
 export interface BestShared {
@@ -132,8 +165,16 @@ export function bestShared(parameters: Sampling & { ranks: readonly number[]; mo
   const { ranks, mostShared, ...sampling } = parameters;
   checkSampling(sampling, 2);
   perView("ranks", ranks, sampling.columns.length, 0, () => sampling.rows);
-  withinLimit("mostShared is too large to search", wholeNumber("mostShared", mostShared, 0, Math.min(...ranks)), 10_000, "Call partialBound for the ranks of interest.");
-  const bounds = range(mostShared + 1).map((shared) => partialBound({ ...sampling, shared, private: ranks.map((rank) => rank - shared) }));
-  const least = (key: "published" | "corrected") => bounds.reduce((best, bound) => (bound[key] < best[key] ? bound : best)).shared;
+  withinLimit(
+    "mostShared is too large to search",
+    wholeNumber("mostShared", mostShared, 0, Math.min(...ranks)),
+    10_000,
+    "Call partialBound for the ranks of interest.",
+  );
+  const bounds = range(mostShared + 1).map((shared) =>
+    partialBound({ ...sampling, shared, private: ranks.map((rank) => rank - shared) }),
+  );
+  const least = (key: "published" | "corrected") =>
+    bounds.reduce((best, bound) => (bound[key] < best[key] ? bound : best)).shared;
   return { bounds, published: least("published"), corrected: least("corrected") };
 }

@@ -32,22 +32,45 @@ export interface ExactFactorization {
 
 function algebraOf(options: ExactOptions): Algebra {
   knownOptions("An exact factorization", options, ["field", "tolerance"]);
-  return options.field === undefined ? realAlgebra(fraction("tolerance", options.tolerance ?? 1e-9)) : primeAlgebra(checkPrime(options.field));
+  return options.field === undefined
+    ? realAlgebra(fraction("tolerance", options.tolerance ?? 1e-9))
+    : primeAlgebra(checkPrime(options.field));
 }
 
 /** Checks matrices that have the same rows, and returns each one's columns. */
-function columnsOf(what: string, matrices: readonly (readonly (readonly (number | null)[])[])[], { field }: ExactOptions, gaps = false): Vector[][] {
-  if (!Array.isArray(matrices) || matrices.length === 0) throw new PcmfError("bad-input", `Expected a list of matrices; got ${show(matrices)}.`);
+function columnsOf(
+  what: string,
+  matrices: readonly (readonly (readonly (number | null)[])[])[],
+  { field }: ExactOptions,
+  gaps = false,
+): Vector[][] {
+  if (!Array.isArray(matrices) || matrices.length === 0)
+    throw new PcmfError("bad-input", `Expected a list of matrices; got ${show(matrices)}.`);
   return matrices.map((matrix: Rows, view) => {
     const name = `${what} ${view + 1}`;
     if (!Array.isArray(matrix) || matrix.length === 0 || matrix.length !== matrices[0].length) {
-      throw new PcmfError("bad-input", `${name} has ${matrix?.length} rows. Give every matrix the same number of rows, at least one.`);
+      throw new PcmfError(
+        "bad-input",
+        `${name} has ${matrix?.length} rows. Give every matrix the same number of rows, at least one.`,
+      );
     }
-    withinLimit(`${name} has too many cells`, matrix.length * matrix[0]?.length || 0, 1_000_000, "Use fit for large matrices.");
+    withinLimit(
+      `${name} has too many cells`,
+      matrix.length * matrix[0]?.length || 0,
+      1_000_000,
+      "Use fit for large matrices.",
+    );
     matrix.forEach((row, i) => {
-      if (!Array.isArray(row) || row.length !== matrix[0].length) throw new PcmfError("bad-input", `${name}, row ${i + 1}: expected ${matrix[0].length} values.`);
-      const j = row.findIndex((value) => !(gaps && value === null) && !(field ? Number.isSafeInteger(value) : Number.isFinite(value)));
-      if (j >= 0) throw new PcmfError("bad-input", `${name}, row ${i + 1}, column ${j + 1}: expected ${field ? "a whole" : "a finite"} number; got ${show(row[j])}.`);
+      if (!Array.isArray(row) || row.length !== matrix[0].length)
+        throw new PcmfError("bad-input", `${name}, row ${i + 1}: expected ${matrix[0].length} values.`);
+      const j = row.findIndex(
+        (value) => !(gaps && value === null) && !(field ? Number.isSafeInteger(value) : Number.isFinite(value)),
+      );
+      if (j >= 0)
+        throw new PcmfError(
+          "bad-input",
+          `${name}, row ${i + 1}, column ${j + 1}: expected ${field ? "a whole" : "a finite"} number; got ${show(row[j])}.`,
+        );
     });
     return transpose(matrix, matrix[0].length);
   });
@@ -62,7 +85,11 @@ export function factorizeExactly(matrices: readonly Rows[], options: ExactOption
   const own = spans.map((span) => algebra.extend(shared, span));
   const loadings = columns.map((targets, view) => {
     const weights = algebra.solve([...shared, ...own[view]], targets);
-    if (weights.includes(undefined)) throw new PcmfError("bad-input", `Matrix ${view + 1} has singular values too close to the tolerance to give a rank. Change the tolerance.`);
+    if (weights.includes(undefined))
+      throw new PcmfError(
+        "bad-input",
+        `Matrix ${view + 1} has singular values too close to the tolerance to give a rank. Change the tolerance.`,
+      );
     return transpose(weights as Vector[], shared.length + own[view].length);
   });
   const rows = matrices[0].length;
@@ -73,7 +100,10 @@ export function factorizeExactly(matrices: readonly Rows[], options: ExactOption
 /** Each matrix's shared and private factors together, as vectors. */
 function basesOf(factors: ExactFactors, matrices: readonly (readonly unknown[])[], options: ExactOptions): Vector[][] {
   if (factors?.private?.length !== matrices.length || factors.shared?.length !== matrices[0].length) {
-    throw new PcmfError("bad-input", `Expected { shared, private } with ${matrices[0].length} rows and ${matrices.length} private factors, one per matrix.`);
+    throw new PcmfError(
+      "bad-input",
+      `Expected { shared, private } with ${matrices[0].length} rows and ${matrices.length} private factors, one per matrix.`,
+    );
   }
   const [shared, ...own] = columnsOf("Factor", [factors.shared, ...factors.private], options);
   return own.map((vectors) => [...shared, ...vectors]);
@@ -85,16 +115,24 @@ function agreesOn(algebra: Algebra, basis: Vector[], column: Vector, rows: numbe
 }
 
 /** Equation 8: whether some loadings reproduce every sampled cell. Cells not sampled are `null`. */
-export function isConsistent(factors: ExactFactors, samples: readonly (readonly (readonly (number | null)[])[])[], options: ExactOptions = {}): boolean {
+export function isConsistent(
+  factors: ExactFactors,
+  samples: readonly (readonly (readonly (number | null)[])[])[],
+  options: ExactOptions = {},
+): boolean {
   const algebra = algebraOf(options);
   const columns = columnsOf("Sample", samples, options, true);
   const sampled = (column: Vector) => range(column.length).filter((row) => column[row] !== null);
-  return basesOf(factors, samples, options).every((basis, view) => columns[view].every((column) => agreesOn(algebra, basis, column, sampled(column))));
+  return basesOf(factors, samples, options).every((basis, view) =>
+    columns[view].every((column) => agreesOn(algebra, basis, column, sampled(column))),
+  );
 }
 
 function* subsets(count: number, size: number, from = 0): Generator<number[]> {
   if (size === 0) yield [];
-  else for (let first = from; first + size <= count; first++) for (const rest of subsets(count, size - 1, first + 1)) yield [first, ...rest];
+  else
+    for (let first = from; first + size <= count; first++)
+      for (const rest of subsets(count, size - 1, first + 1)) yield [first, ...rest];
 }
 
 /** Equation 9: the least share of cells that any loadings get wrong. It tries every set of rows, so cases must be small. */
@@ -102,8 +140,21 @@ export function recoveryError(factors: ExactFactors, matrices: readonly Rows[], 
   const algebra = algebraOf(options);
   const columns = columnsOf("Matrix", matrices, options);
   const [rows, width] = [matrices[0].length, columns.flat().length];
-  withinLimit("The recovery error would take too many trials (columns × 2^rows)", width * 2 ** rows, 2 ** 19, "Use fewer rows or columns.");
+  withinLimit(
+    "The recovery error would take too many trials (columns × 2^rows)",
+    width * 2 ** rows,
+    2 ** 19,
+    "Use fewer rows or columns.",
+  );
   const fewestWrong = (basis: Vector[], column: Vector) =>
-    range(rows + 1).find((wrong) => [...subsets(rows, rows - wrong)].some((kept) => agreesOn(algebra, basis, column, kept))) as number;
-  return sum(basesOf(factors, matrices, options).flatMap((basis, view) => columns[view].map((column) => fewestWrong(basis, column)))) / (rows * width || 1);
+    range(rows + 1).find((wrong) =>
+      [...subsets(rows, rows - wrong)].some((kept) => agreesOn(algebra, basis, column, kept)),
+    ) as number;
+  return (
+    sum(
+      basesOf(factors, matrices, options).flatMap((basis, view) =>
+        columns[view].map((column) => fewestWrong(basis, column)),
+      ),
+    ) / (rows * width || 1)
+  );
 }

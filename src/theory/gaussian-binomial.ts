@@ -17,7 +17,8 @@ function check(n: number, k: number, field: number): void {
 export function logGaussianBinomial(n: number, k: number, field: number): number {
   check(n, k, field);
   let correction = 0;
-  for (let i = Math.min(k, 64); i >= 1; i--) correction += Math.log1p(-(field ** -(n - k + i))) - Math.log1p(-(field ** -i));
+  for (let i = Math.min(k, 64); i >= 1; i--)
+    correction += Math.log1p(-(field ** -(n - k + i))) - Math.log1p(-(field ** -i));
   return k * (n - k) * Math.log(field) + correction;
 }
 
@@ -27,10 +28,15 @@ export function checkDigits(what: string, logarithm: number, wayOut: string): vo
 
 /** The number of k-dimensional subspaces of an n-dimensional space over a field of `field` elements. */
 export function gaussianBinomial(n: number, k: number, field: number): bigint {
-  checkDigits(`The Gaussian binomial for n = ${n}, k = ${k}`, logGaussianBinomial(n, k, field), "Use logGaussianBinomial.");
+  checkDigits(
+    `The Gaussian binomial for n = ${n}, k = ${k}`,
+    logGaussianBinomial(n, k, field),
+    "Use logGaussianBinomial.",
+  );
   const [size, smaller] = [BigInt(field), Math.min(k, n - k)];
   let count = 1n;
   // After step i the count is GB(n − smaller + i, i), so every division is exact.
-  for (let i = 1; i <= smaller; i++) count = (count * (size ** BigInt(n - smaller + i) - 1n)) / (size ** BigInt(i) - 1n);
+  for (let i = 1; i <= smaller; i++)
+    count = (count * (size ** BigInt(n - smaller + i) - 1n)) / (size ** BigInt(i) - 1n);
   return count;
 }

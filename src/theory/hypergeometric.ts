@@ -27,11 +27,17 @@ function times({ numerator, denominator }: Fraction, top: bigint, bottom: bigint
  * It is a count of hypotheses times C(N − wrong, observed) / C(N, observed). The published count has
  * only the factors and is no guarantee; the corrected one has the loadings too.
  */
-export function failureProbability(parameters: SingleMatrix & { observed: number; wrong: number }): { published: Fraction; corrected: Fraction } {
+export function failureProbability(parameters: SingleMatrix & { observed: number; wrong: number }): {
+  published: Fraction;
+  corrected: Fraction;
+} {
   checkMatrix(parameters);
   const { rows, columns, rank, field } = parameters;
   const cells = wholeNumber("rows × columns", rows * columns, 1);
-  const [observed, wrong] = [wholeNumber("observed", parameters.observed, 1, cells), wholeNumber("wrong", parameters.wrong, 0, cells)];
+  const [observed, wrong] = [
+    wholeNumber("observed", parameters.observed, 1, cells),
+    wholeNumber("wrong", parameters.wrong, 0, cells),
+  ];
   // The ratio is symmetric in `observed` and `wrong`, so the shorter product is taken.
   const [steps, gap] = [Math.min(observed, wrong), Math.max(observed, wrong)];
   const size = logHypotheses({ rows, columns: [columns], field }, 0, [rank]) + steps * Math.log(cells);
@@ -43,5 +49,8 @@ export function failureProbability(parameters: SingleMatrix & { observed: number
     return product;
   };
   const subspaces = gaussianBinomial(rows, rank, field);
-  return { published: probability(subspaces), corrected: probability(subspaces * BigInt(field) ** BigInt(rank * columns)) };
+  return {
+    published: probability(subspaces),
+    corrected: probability(subspaces * BigInt(field) ** BigInt(rank * columns)),
+  };
 }

@@ -6,12 +6,18 @@ export function answersOf(model) {
     settings: model.settings,
     views: model.views,
     structure: model.structure.views,
-    predictions: [model.predict("ratings", "u1", 2), model.predict("ratings", "nobody", 2), model.predict("ratings", visitor, 7)],
+    predictions: [
+      model.predict("ratings", "u1", 2),
+      model.predict("ratings", "nobody", 2),
+      model.predict("ratings", visitor, 7),
+    ],
     estimates: [model.estimate("items", 5, "size", { interval }), model.estimate("items", 5, "group")],
     filled: model.fill("items").values.slice(0, 2),
     recommended: model.recommend("ratings", visitor, { count: 3 }),
     similar: model.similar("item", 3, { count: 2 }),
     explained: model.explain("ratings", "u1", 7, { count: 2 }),
   };
-  return JSON.parse(JSON.stringify(answers, (_, value) => (typeof value === "number" ? Number(value.toPrecision(6)) : value)));
+  return JSON.parse(
+    JSON.stringify(answers, (_, value) => (typeof value === "number" ? Number(value.toPrecision(6)) : value)),
+  );
 }

@@ -10,7 +10,8 @@ export const CLI = resolve("dist/node/cli.js");
 export function scratchFolder() {
   const folder = mkdtempSync(join(tmpdir(), "pcmf-test-"));
   afterAll(() => rmSync(folder, { recursive: true, force: true }));
-  const run = (program, ...parameters) => spawnSync(program, parameters, { cwd: folder, encoding: "utf8", maxBuffer: 2 ** 28 });
+  const run = (program, ...parameters) =>
+    spawnSync(program, parameters, { cwd: folder, encoding: "utf8", maxBuffer: 2 ** 28 });
   return {
     folder,
     run,
@@ -28,7 +29,10 @@ export function toCsv(rows) {
 }
 
 export function wideCsv(matrix, stem, firstRow = 0) {
-  return toCsv([["id", ...matrix[0].map((_, j) => `${stem}${j}`)], ...matrix.map((row, i) => [`r${firstRow + i}`, ...row])]);
+  return toCsv([
+    ["id", ...matrix[0].map((_, j) => `${stem}${j}`)],
+    ...matrix.map((row, i) => [`r${firstRow + i}`, ...row]),
+  ]);
 }
 
 export function ratingsCsv(ratings) {

@@ -8,7 +8,15 @@ const folder = process.argv[2];
 const ratings = plantRatings({ users: 80, items: 48 });
 const views = {
   ratings: cells(ratings, RATING_FIELDS),
-  items: table(Array.from({ length: 48 }, (_, item) => ({ item, group: `g${item % 3}`, tags: item % 2 ? "a|b" : "b", size: item % 5 ? item / 7 : null })), { row: "item" }),
+  items: table(
+    Array.from({ length: 48 }, (_, item) => ({
+      item,
+      group: `g${item % 3}`,
+      tags: item % 2 ? "a|b" : "b",
+      size: item % 5 ? item / 7 : null,
+    })),
+    { row: "item" },
+  ),
 };
 const clicks = { ...views, ratings: cells(ratings, { ...RATING_FIELDS, kind: "implicit" }) };
 const fixed = { ranks: { shared: 2, private: 1 }, lambda: 2 };

@@ -6,24 +6,45 @@ export function randomSource(seed) {
   const uniform = alea(String(seed));
   const normal = () => Math.sqrt(-2 * Math.log(1 - uniform())) * Math.cos(2 * Math.PI * uniform());
   const below = (count) => Math.floor(uniform() * count);
-  const shuffle = (items) => items.map((item) => [uniform(), item]).sort(([a], [b]) => a - b).map(([, item]) => item);
+  const shuffle = (items) =>
+    items
+      .map((item) => [uniform(), item])
+      .sort(([a], [b]) => a - b)
+      .map(([, item]) => item);
   return { uniform, normal, below, shuffle, pick: (items) => items[below(items.length)] };
 }
 
 /** Views a, b, c… with one factor per entry of `factors`, which lists the views that it is active in. */
-export function plant({ seed = 0, rows = 120, columns = [30, 20], factors = ["ab", "a", "b"], observed = 0.6, noise = 0.3 } = {}) {
+export function plant({
+  seed = 0,
+  rows = 120,
+  columns = [30, 20],
+  factors = ["ab", "a", "b"],
+  observed = 0.6,
+  noise = 0.3,
+} = {}) {
   const random = randomSource(seed);
   const scores = range(rows).map(() => factors.map(random.normal));
   const names = columns.map((_, view) => "abcdefgh"[view]);
   const truth = columns.map((width, view) => {
-    const loadings = range(width).map(() => factors.map((active) => (active.includes(names[view]) ? random.normal() : 0)));
+    const loadings = range(width).map(() =>
+      factors.map((active) => (active.includes(names[view]) ? random.normal() : 0)),
+    );
     return scores.map((score) => loadings.map((loading) => dot(score, loading) + noise * random.normal()));
   });
-  const seen = truth.map((matrix) => matrix.map((row) => row.map((value) => (random.uniform() < observed ? value : null))));
+  const seen = truth.map((matrix) =>
+    matrix.map((row) => row.map((value) => (random.uniform() < observed ? value : null))),
+  );
   const views = Object.fromEntries(names.map((name, view) => [name, table(seen[view])]));
   const gapError = (model, view = 0) => {
     const { values } = model.fill(names[view]);
-    return Math.sqrt(mean(truth[view].flatMap((row, i) => row.flatMap((value, j) => (seen[view][i][j] === null ? [(values[i][j] - value) ** 2] : [])))));
+    return Math.sqrt(
+      mean(
+        truth[view].flatMap((row, i) =>
+          row.flatMap((value, j) => (seen[view][i][j] === null ? [(values[i][j] - value) ** 2] : [])),
+        ),
+      ),
+    );
   };
   return { truth, seen, views, gapError };
 }
@@ -36,7 +57,13 @@ export function plantRatings({ seed = 0, users = 150, items = 90, groups = 3 } =
     range(items).flatMap((item) => {
       const own = item % groups === user % groups;
       if (random.uniform() > (own ? 0.5 : 0.08)) return [];
-      return [{ user: `u${user}`, item, rating: Math.max(1, Math.min(5, Math.round((own ? 4 : 2) + quality[item] + 0.5 * random.normal()))) }];
+      return [
+        {
+          user: `u${user}`,
+          item,
+          rating: Math.max(1, Math.min(5, Math.round((own ? 4 : 2) + quality[item] + 0.5 * random.normal()))),
+        },
+      ];
     }),
   );
 }

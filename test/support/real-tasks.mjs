@@ -7,11 +7,16 @@ import { readFiles } from "pcmf/files";
 const mean = (values) => values.reduce((total, value) => total + value, 0) / values.length;
 
 export function readRows(path) {
-  return readFileSync(path, "utf8").trim().split(/\r?\n/).map((line) => line.split(","));
+  return readFileSync(path, "utf8")
+    .trim()
+    .split(/\r?\n/)
+    .map((line) => line.split(","));
 }
 
 export async function readViews(paths, options = {}) {
-  return (await readFiles(paths.map((path, index) => ({ path, content: readFileSync(path), options: index ? {} : options })))).views;
+  return (
+    await readFiles(paths.map((path, index) => ({ path, content: readFileSync(path), options: index ? {} : options })))
+  ).views;
 }
 
 /** Per view, the RMSE on the gaps in units of each complete column's standard deviation, and the coverage of 90% intervals. */
@@ -41,10 +46,12 @@ export function scoreTables(model, folder) {
 
 export function scoreRatings(model, path) {
   const interval = model.settings.mode === "automatic" ? 0.9 : undefined;
-  const results = readRows(path).slice(1).map(([user, movie, rating]) => {
-    const { value, lower, upper } = model.estimate("ratings-train", user, movie, { interval });
-    return [(value - rating) ** 2, Number(lower <= rating && rating <= upper)];
-  });
+  const results = readRows(path)
+    .slice(1)
+    .map(([user, movie, rating]) => {
+      const { value, lower, upper } = model.estimate("ratings-train", user, movie, { interval });
+      return [(value - rating) ** 2, Number(lower <= rating && rating <= upper)];
+    });
   return { score: Math.sqrt(mean(results.map(([square]) => square))), coverage: mean(results.map(([, hit]) => hit)) };
 }
 
@@ -52,9 +59,14 @@ export function scoreRatings(model, path) {
 export function scorePlays(model, folder) {
   const trained = new Set(readRows(join(folder, "plays-train.csv")).map(([user]) => user));
   const wanted = new Map();
-  for (const [user, artist] of readRows(join(folder, "plays-test.csv")).slice(1)) if (trained.has(user)) wanted.set(user, [...(wanted.get(user) ?? []), artist]);
+  for (const [user, artist] of readRows(join(folder, "plays-test.csv")).slice(1))
+    if (trained.has(user)) wanted.set(user, [...(wanted.get(user) ?? []), artist]);
   const gain = (hits) => hits.reduce((total, hit, place) => total + hit / Math.log2(place + 2), 0);
-  const scores = [...wanted].map(([user, artists]) => gain(model.recommend("plays-train", user).map(({ id }) => artists.includes(id))) / gain(artists.slice(0, 10).map(() => 1)));
+  const scores = [...wanted].map(
+    ([user, artists]) =>
+      gain(model.recommend("plays-train", user).map(({ id }) => artists.includes(id))) /
+      gain(artists.slice(0, 10).map(() => 1)),
+  );
   return { score: mean(scores) };
 }
 
@@ -68,7 +80,11 @@ export function realTasks(folder) {
     score: (model) => scoreTables(model, join(folder, name)),
   });
   const plays = (...files) => ({
-    views: () => readViews(files.map((file) => join(folder, "lastfm", file)), { kind: "implicit" }),
+    views: () =>
+      readViews(
+        files.map((file) => join(folder, "lastfm", file)),
+        { kind: "implicit" },
+      ),
     score: (model) => scorePlays(model, join(folder, "lastfm")),
   });
   return {

@@ -4,7 +4,8 @@ export const range = (count) => Array.from({ length: count }, (_, index) => inde
 export const sum = (values) => values.reduce((total, value) => total + value, 0);
 export const mean = (values) => sum(values) / values.length;
 export const dot = (a, b) => sum(a.map((value, k) => value * b[k]));
-export const largestGap = (a, b) => a.reduce((most, value, k) => Math.max(most, Math.abs(value - b[k])), a.length === b.length ? 0 : Infinity);
+export const largestGap = (a, b) =>
+  a.reduce((most, value, k) => Math.max(most, Math.abs(value - b[k])), a.length === b.length ? 0 : Infinity);
 
 /** Gauss-Jordan elimination, for a positive definite matrix. */
 export function invert(matrix) {
@@ -12,7 +13,8 @@ export function invert(matrix) {
   const rows = matrix.map((row, i) => [...row, ...range(size).map((j) => Number(i === j))]);
   for (const i of range(size)) {
     const pivot = rows[i].map((value) => value / rows[i][i]);
-    for (const other of range(size)) rows[other] = other === i ? pivot : rows[other].map((value, j) => value - rows[other][i] * pivot[j]);
+    for (const other of range(size))
+      rows[other] = other === i ? pivot : rows[other].map((value, j) => value - rows[other][i] * pivot[j]);
   }
   return rows.map((row) => row.slice(size));
 }
@@ -24,7 +26,8 @@ export function solveRidge(terms, ridge, priorMean = ridge.map(() => 0)) {
   for (const { weight, target, vector, covariance } of terms) {
     for (let a = 0; a < ridge.length; a++) {
       side[a] += weight * target * vector[a];
-      for (let b = 0; b < ridge.length; b++) gram[a][b] += weight * (vector[a] * vector[b] + (covariance?.[a]?.[b] ?? 0));
+      for (let b = 0; b < ridge.length; b++)
+        gram[a][b] += weight * (vector[a] * vector[b] + (covariance?.[a]?.[b] ?? 0));
     }
   }
   const covariance = invert(gram);

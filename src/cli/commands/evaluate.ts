@@ -36,60 +36,116 @@ function describeEvaluation({ view, cells, model, baseline }: Evaluation, length
   return [`${view}: ${count(cells, "test cell")}`, ...aligned([["", "model", "baseline"], ...rows])];
 }
 
-async function runEvaluate(path: string, paths: string[], flags: FileFlags & { view?: string; count?: number; json?: boolean }): Promise<void> {
+async function runEvaluate(
+  path: string,
+  paths: string[],
+  flags: FileFlags & { view?: string; count?: number; json?: boolean },
+): Promise<void> {
   const model = await loadModel(path);
   const results: Evaluation[] = [];
   for (const file of await inputFiles(paths, flags)) {
     const [view, { matrix }] = await readForModel(model, file, flags.view ?? file.options?.name);
     results.push(...evaluate(model, { [view.name]: viewOf(matrix) }, { count: flags.count }));
   }
-  const note = "The baseline is the training mean for errors, the most popular columns for ranking, and the commonest level for accuracy.";
-  await report(flags, { results }, () => [...results.flatMap((result) => describeEvaluation(result, flags.count ?? 10)), note]);
+  const note =
+    "The baseline is the training mean for errors, the most popular columns for ranking, and the commonest level for accuracy.";
+  await report(flags, { results }, () => [
+    ...results.flatMap((result) => describeEvaluation(result, flags.count ?? 10)),
+    note,
+  ]);
 }
 
 function comparisonRows(results: Comparison[]): string[][] {
-  const interval = ({ value, lower, upper }: Difference) => `${value.toFixed(4)} [${lower.toFixed(4)}, ${upper.toFixed(4)}]`;
+  const interval = ({ value, lower, upper }: Difference) =>
+    `${value.toFixed(4)} [${lower.toFixed(4)}, ${upper.toFixed(4)}]`;
   const rows = results.map((own) => {
     const losses = [own.baseline, own.separate, own.fullyShared, own.partlyShared].map((loss) => loss.toFixed(4));
-    return [own.view, own.metric, ...losses, ...[own.fullyVersusSeparate, own.partlyVersusSeparate, own.partlyVersusFully].map(interval)];
+    return [
+      own.view,
+      own.metric,
+      ...losses,
+      ...[own.fullyVersusSeparate, own.partlyVersusSeparate, own.partlyVersusFully].map(interval),
+    ];
   });
-  return [["view", "loss", "baseline", "separate", "fully", "partly", "fully − separate", "partly − separate", "partly − fully"], ...rows];
+  return [
+    [
+      "view",
+      "loss",
+      "baseline",
+      "separate",
+      "fully",
+      "partly",
+      "fully − separate",
+      "partly − separate",
+      "partly − fully",
+    ],
+    ...rows,
+  ];
 }
 
 async function runCompare(paths: string[], flags: SplitFlags & { report?: string }): Promise<void> {
   if (flags.report !== undefined) await checkOutput(flags.report, paths);
   const { views } = await readAndDescribe(paths, flags);
-  const results = await withProgress("Fit", (onProgress) => compare(views, { ...splitOptions(flags), maxFactors: flags.maxFactors, onProgress }));
+  const results = await withProgress("Fit", (onProgress) =>
+    compare(views, { ...splitOptions(flags), maxFactors: flags.maxFactors, onProgress }),
+  );
   if (flags.report !== undefined) {
     const { comparisonPage } = await import("../drawing.js");
     await writeWhole(flags.report, comparisonPage(results, comparisonRows(results)));
     remark(`Wrote ${flags.report}.`);
   }
-  await report(flags, { results }, () => [...aligned(comparisonRows(results)), "", ...results.map(({ summary }) => summary)]);
+  await report(flags, { results }, () => [
+    ...aligned(comparisonRows(results)),
+    "",
+    ...results.map(({ summary }) => summary),
+  ]);
 }
 
-async function runSearch(paths: string[], flags: SplitFlags & { shared?: number[]; private?: number[]; lambda: number[] }): Promise<void> {
+async function runSearch(
+  paths: string[],
+  flags: SplitFlags & { shared?: number[]; private?: number[]; lambda: number[] },
+): Promise<void> {
   const { views } = await readAndDescribe(paths, flags);
   const grid = { shared: flags.shared, private: flags.private, lambda: flags.lambda };
-  const results = await withProgress("Trial", (onProgress) => search(views, { ...splitOptions(flags), ...grid, onProgress }));
+  const results = await withProgress("Trial", (onProgress) =>
+    search(views, { ...splitOptions(flags), ...grid, onProgress }),
+  );
   const [best] = results;
   await report(flags, { results }, () => [
-    ...aligned([["shared", "private", "lambda", "loss / baseline"], ...results.map(({ ranks, lambda, score }) => [ranks.shared, ranks.private, lambda, score.toFixed(4)])]),
+    ...aligned([
+      ["shared", "private", "lambda", "loss / baseline"],
+      ...results.map(({ ranks, lambda, score }) => [ranks.shared, ranks.private, lambda, score.toFixed(4)]),
+    ]),
     `Best: --shared ${best.ranks.shared} --private ${best.ranks.private} --lambda ${best.lambda}`,
   ]);
 }
 
 export function addEvaluateCommands(program: Command): void {
-  const scoring = command(program, "evaluate <model> <tests...>", "score a model on held-out files, beside a trivial baseline", "evaluate shop.pcmf ratings-test.csv")
+  const scoring = command(
+    program,
+    "evaluate <model> <tests...>",
+    "score a model on held-out files, beside a trivial baseline",
+    "evaluate shop.pcmf ratings-test.csv",
+  )
     .option("--view <name>", "the view (default: the one that the header picks)")
     .option("--count <n>", "the length of the ranked lists (default: 10)", number)
     .option(...JSON_FLAG);
   addFileFlags(scoring).action(runEvaluate);
-  const comparing = command(program, "compare <files...>", "test whether sharing helps each view", "compare genes.csv lipids.csv --report sharing.html")
+  const comparing = command(
+    program,
+    "compare <files...>",
+    "test whether sharing helps each view",
+    "compare genes.csv lipids.csv --report sharing.html",
+  )
     .option("--report <file.html>", "write a self-contained page with a plot")
     .option(...CAP_FLAG);
   addFileFlags(addSplitFlags(comparing)).action(runCompare);
-  const searching = command(program, "search <files...>", "try fixed ranks and ridges on held-out cells", "search ratings.csv --private 10,30 --lambda 5,10,20")
+  const searching = command(
+    program,
+    "search <files...>",
+    "try fixed ranks and ridges on held-out cells",
+    "search ratings.csv --private 10,30 --lambda 5,10,20",
+  )
     .option("--shared <ranks>", "shared ranks to try, separated by commas", numbers)
     .option("--private <ranks>", "private ranks to try", numbers)
     .requiredOption("--lambda <ridges>", "ridges to try", numbers);

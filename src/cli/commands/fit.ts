@@ -20,42 +20,74 @@ async function runFit(paths: string[], flags: Flags): Promise<void> {
   const { views, files, links } = await readAndDescribe(paths, flags);
   const model = await fitWithFlags(views, flags);
   await writeWhole(flags.output, model.save());
-  await report(flags, { output: flags.output, ...summaryOf(model), files, links }, () => [...describeFit(model), `Saved ${flags.output}.`]);
+  await report(flags, { output: flags.output, ...summaryOf(model), files, links }, () => [
+    ...describeFit(model),
+    `Saved ${flags.output}.`,
+  ]);
 }
 
 async function runFill(paths: string[], flags: Flags & { interval?: number; verbatim?: boolean }): Promise<void> {
   const { interval, verbatim } = flags;
   if (interval !== undefined) fraction("--interval", interval);
   if (interval !== undefined && (flags.shared ?? flags.private ?? flags.lambda) !== undefined) {
-    throw new PcmfError("bad-option", "--interval needs the noise that an automatic fit learns. Leave out the ranks and --lambda.");
+    throw new PcmfError(
+      "bad-option",
+      "--interval needs the noise that an automatic fit learns. Leave out the ranks and --lambda.",
+    );
   }
   const read = await readAndDescribe(paths, flags);
   const names = read.files.filter(({ layout }) => layout === "wide").map(({ path }) => baseName(path));
-  if (names.length === 0) throw new PcmfError("bad-input", "None of the files is a wide table, so there is nothing to fill. For a long file, use pcmf fit and pcmf predict.");
-  if (new Set(names).size < names.length) throw new PcmfError("bad-input", "Two tables have the same file name, so one would overwrite the other. Rename one.");
+  if (names.length === 0)
+    throw new PcmfError(
+      "bad-input",
+      "None of the files is a wide table, so there is nothing to fill. For a long file, use pcmf fit and pcmf predict.",
+    );
+  if (new Set(names).size < names.length)
+    throw new PcmfError(
+      "bad-input",
+      "Two tables have the same file name, so one would overwrite the other. Rename one.",
+    );
   await onDisk("create", flags.output, () => mkdir(flags.output, { recursive: true }));
   for (const name of names) await checkOutput(join(flags.output, name), paths);
-  for (const { path, layout } of read.files) if (layout !== "wide") remark(`${path} informs the fit but is not written, since it is no wide table.`);
+  for (const { path, layout } of read.files)
+    if (layout !== "wide") remark(`${path} informs the fit but is not written, since it is no wide table.`);
   const model = await fitWithFlags(read.views, flags);
-  const filled = writeFilled(read, model, { interval, verbatim }).map((file) => ({ ...file, path: join(flags.output, file.name) }));
+  const filled = writeFilled(read, model, { interval, verbatim }).map((file) => ({
+    ...file,
+    path: join(flags.output, file.name),
+  }));
   for (const { path } of filled) await checkOutput(path, paths);
   for (const { view, path, text } of filled) {
     const encoding = read.readings.find(({ matrix }) => matrix.name === view)?.file.options?.encoding;
     const bytes = encoding && iconv.encode(text, new TextDecoder(encoding).encoding);
     const whole = bytes && new TextDecoder(encoding, { ignoreBOM: true }).decode(bytes) === text;
-    if (bytes && !whole) remark(`${path} is written in UTF-8, since ${encoding} cannot hold all the ids that were added.`);
+    if (bytes && !whole)
+      remark(`${path} is written in UTF-8, since ${encoding} cannot hold all the ids that were added.`);
     await writeWhole(path, bytes && whole ? bytes : text);
   }
   const written = filled.map(({ path }) => path);
-  await report(flags, { written, ...summaryOf(model), files: read.files, links: read.links }, () => [...describeFit(model), ...written.map((path) => `Wrote ${path}.`)]);
+  await report(flags, { written, ...summaryOf(model), files: read.files, links: read.links }, () => [
+    ...describeFit(model),
+    ...written.map((path) => `Wrote ${path}.`),
+  ]);
 }
 
 export function addFitCommands(program: Command): void {
-  const fit = command(program, "fit <files...>", "fit linked files and save the model", "fit ratings.csv movies.csv -o shop.pcmf")
+  const fit = command(
+    program,
+    "fit <files...>",
+    "fit linked files and save the model",
+    "fit ratings.csv movies.csv -o shop.pcmf",
+  )
     .requiredOption("-o, --output <model>", "where to save the model")
     .option(...JSON_FLAG);
   addFileFlags(addFitFlags(fit)).action(runFit);
-  const fill = command(program, "fill <files...>", "fit linked files and write each wide table with its gaps filled", "fill genes.csv lipids.csv -o filled --interval 0.9")
+  const fill = command(
+    program,
+    "fill <files...>",
+    "fit linked files and write each wide table with its gaps filled",
+    "fill genes.csv lipids.csv -o filled --interval 0.9",
+  )
     .requiredOption("-o, --output <folder>", "where to write the tables")
     .option("--interval <level>", "also write NAME.lower and NAME.upper, with bounds for this coverage", number)
     .option(...VERBATIM_FLAG)

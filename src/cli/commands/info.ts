@@ -29,13 +29,23 @@ export function describeFit({ settings, report: { converged, sweeps }, views, st
 
 function describeFactors({ structure: { views, factors } }: Model): string[] {
   if (factors.length === 0) return [];
-  const shares = factors.map(({ name, explains, views: active }) => [name, ...views.map((view, index) => (active.includes(view.name) ? percent(explains[index]) : "-"))]);
+  const shares = factors.map(({ name, explains, views: active }) => [
+    name,
+    ...views.map((view, index) => (active.includes(view.name) ? percent(explains[index]) : "-")),
+  ]);
   const leading = factors.map(({ explains, leading: columns }) => {
     const strongest = views[explains.indexOf(Math.max(...explains))].name;
-    return columns.filter(({ view }) => view === strongest).map(({ column, loading }) => `${loading < 0 ? "-" : "+"}${column}`).join(" ");
+    return columns
+      .filter(({ view }) => view === strongest)
+      .map(({ column, loading }) => `${loading < 0 ? "-" : "+"}${column}`)
+      .join(" ");
   });
   const table = aligned([["factor", ...views.map(({ name }) => name)], ...shares]);
-  return ["", "Variance explained:", ...table.map((line, row) => `${line}  ${row ? leading[row - 1] : "leading columns"}`)];
+  return [
+    "",
+    "Variance explained:",
+    ...table.map((line, row) => `${line}  ${row ? leading[row - 1] : "leading columns"}`),
+  ];
 }
 
 async function runInfo(path: string, flags: { plot?: string; json?: boolean }): Promise<void> {
@@ -43,11 +53,20 @@ async function runInfo(path: string, flags: { plot?: string; json?: boolean }): 
   if (flags.plot !== undefined) {
     await checkOutput(flags.plot, [path]);
     const { drawSvg } = await import("../drawing.js");
-    await writeWhole(flags.plot, drawSvg((plots, options) => plots.plotStructure(model.structure, options)));
+    await writeWhole(
+      flags.plot,
+      drawSvg((plots, options) => plots.plotStructure(model.structure, options)),
+    );
     remark(`Wrote ${flags.plot}.`);
   }
   const sets = model.views.map(({ name, rowSet, columnSet }) => `${name}: ${rowSet} × ${columnSet}`);
-  await report(flags, summaryOf(model), () => [...describeFit(model), "", `Sets: ${sets.join("; ")}.`, ...describeFactors(model), ...model.report.remarks]);
+  await report(flags, summaryOf(model), () => [
+    ...describeFit(model),
+    "",
+    `Sets: ${sets.join("; ")}.`,
+    ...describeFactors(model),
+    ...model.report.remarks,
+  ]);
 }
 
 type FactorFlags = FileFlags & { set?: string; verbatim?: boolean };
@@ -57,12 +76,25 @@ async function runFactors(path: string, files: string[], flags: FactorFlags): Pr
   const folded = files.length > 0 ? await foldInFiles(model, await inputFiles(files, flags), flags.set) : undefined;
   const set = folded?.set ?? namedSet(model, flags.set ?? model.views[0].rowSet);
   const { factors, ids, values } = model.factors(set);
-  const rows = folded ? [...folded.entities].map(([id, entity]) => [id, entity.factors] as const) : ids.map((id, place) => [id, values[place]] as const);
-  await printCsv([[set, ...factors.map(({ name }) => name)], ...rows.map(([id, own]) => [id, ...own.map((value) => formatNumber(value))])], flags);
+  const rows = folded
+    ? [...folded.entities].map(([id, entity]) => [id, entity.factors] as const)
+    : ids.map((id, place) => [id, values[place]] as const);
+  await printCsv(
+    [
+      [set, ...factors.map(({ name }) => name)],
+      ...rows.map(([id, own]) => [id, ...own.map((value) => formatNumber(value))]),
+    ],
+    flags,
+  );
 }
 
 export function addInfoCommands(program: Command): void {
-  command(program, "info <model>", "show a model's views and which factors they share", "info study.pcmf --plot structure.svg")
+  command(
+    program,
+    "info <model>",
+    "show a model's views and which factors they share",
+    "info study.pcmf --plot structure.svg",
+  )
     .option("--plot <file.svg>", "draw the view × factor heat map")
     .option(...JSON_FLAG)
     .action(runInfo);
@@ -70,7 +102,12 @@ export function addInfoCommands(program: Command): void {
     .option("--set <name>", "the entity set (default: the first view's rows)")
     .option(...VERBATIM_FLAG)
     .action((path, flags) => runFactors(path, [], flags));
-  const foldIn = command(program, "fold-in <model> <files...>", "print the factors of new rows or columns, as CSV", "fold-in study.pcmf cohort/genes.csv cohort/lipids.csv")
+  const foldIn = command(
+    program,
+    "fold-in <model> <files...>",
+    "print the factors of new rows or columns, as CSV",
+    "fold-in study.pcmf cohort/genes.csv cohort/lipids.csv",
+  )
     .option("--set <name>", "the set of the new entities (default: the first file's rows)")
     .option(...VERBATIM_FLAG);
   addFileFlags(foldIn).action(runFactors);

@@ -11,25 +11,40 @@ type BoundFlags = Sampling & { shared: number; private: number[]; table?: boolea
 const NOTE =
   "Only the corrected bound is a guarantee; the published one does not hold. Both bound the share of cells wrong in exact recovery over a finite field, not the RMSE of a real-valued fit.";
 
-function figure(bound: Pick<PartialBound, "published" | "corrected" | "vacuous">, which: "published" | "corrected"): string {
+function figure(
+  bound: Pick<PartialBound, "published" | "corrected" | "vacuous">,
+  which: "published" | "corrected",
+): string {
   return `${bound[which].toFixed(6)}${bound.vacuous[which] ? " (vacuous)" : ""}`;
 }
 
 async function runBound({ shared, private: own, table, plot, json, ...sampling }: BoundFlags): Promise<void> {
   const { rows, columns, observed, field, delta } = sampling;
   const single = columns.length === 1 && observed.length === 1 && own.length === 1;
-  if (single && (table || plot !== undefined)) throw new PcmfError("bad-option", "--table and --plot vary the shared rank, which needs two or more views.");
-  const bound = single ? singleBound({ rows, field, delta, columns: columns[0], observed: observed[0], rank: shared + own[0] }) : partialBound({ ...sampling, shared, private: own });
-  const best = table || plot !== undefined ? bestShared({ ...sampling, ranks: own.map((rank) => rank + shared), mostShared: shared }) : undefined;
+  if (single && (table || plot !== undefined))
+    throw new PcmfError("bad-option", "--table and --plot vary the shared rank, which needs two or more views.");
+  const bound = single
+    ? singleBound({ rows, field, delta, columns: columns[0], observed: observed[0], rank: shared + own[0] })
+    : partialBound({ ...sampling, shared, private: own });
+  const best =
+    table || plot !== undefined
+      ? bestShared({ ...sampling, ranks: own.map((rank) => rank + shared), mostShared: shared })
+      : undefined;
   if (best && plot !== undefined) {
     await checkOutput(plot, []);
     const { drawSvg } = await import("../drawing.js");
-    await writeWhole(plot, drawSvg((plots, options) => plots.plotBounds(best.bounds, options)));
+    await writeWhole(
+      plot,
+      drawSvg((plots, options) => plots.plotBounds(best.bounds, options)),
+    );
     remark(`Wrote ${plot}.`);
   }
   const overShared = (found: NonNullable<typeof best>) => [
     "",
-    ...aligned([["shared", "published", "corrected"], ...found.bounds.map((each) => [each.shared, figure(each, "published"), figure(each, "corrected")])]),
+    ...aligned([
+      ["shared", "published", "corrected"],
+      ...found.bounds.map((each) => [each.shared, figure(each, "published"), figure(each, "corrected")]),
+    ]),
     `Least at shared rank ${found.published} (published) and ${found.corrected} (corrected).`,
   ];
   await report({ json }, { ...bound, guarantee: "corrected", note: NOTE, ...(table && { best }) }, () => [
@@ -41,23 +56,40 @@ async function runBound({ shared, private: own, table, plot, json, ...sampling }
   ]);
 }
 
-async function runPaperExperiment({ plot, json, ...settings }: Partial<ExperimentSettings> & { plot?: string; json?: boolean }): Promise<void> {
+async function runPaperExperiment({
+  plot,
+  json,
+  ...settings
+}: Partial<ExperimentSettings> & { plot?: string; json?: boolean }): Promise<void> {
   if (plot !== undefined) await checkOutput(plot, []);
   const experiment = await withProgress("Sample", (onProgress) => runExperiment({ ...settings, onProgress }));
   if (plot !== undefined) {
     const { drawSvg } = await import("../drawing.js");
-    await writeWhole(plot, drawSvg((plots, options) => plots.plotExperiment(experiment, options)));
+    await writeWhole(
+      plot,
+      drawSvg((plots, options) => plots.plotExperiment(experiment, options)),
+    );
     remark(`Wrote ${plot}.`);
   }
   const rows = experiment.settings.shared.map((shared, index) => [
     shared,
-    ...experiment.results.slice(4 * index, 4 * index + 4).map(({ mean, sd }) => `${mean.toFixed(3)} ± ${sd.toFixed(3)}`),
+    ...experiment.results
+      .slice(4 * index, 4 * index + 4)
+      .map(({ mean, sd }) => `${mean.toFixed(3)} ± ${sd.toFixed(3)}`),
   ]);
-  await report({ json }, experiment, () => ["RMSE on unobserved cells, mean ± standard deviation over samples:", ...aligned([["shared", "IMF", "CMF", "pCMF", "zero"], ...rows])]);
+  await report({ json }, experiment, () => [
+    "RMSE on unobserved cells, mean ± standard deviation over samples:",
+    ...aligned([["shared", "IMF", "CMF", "pCMF", "zero"], ...rows]),
+  ]);
 }
 
 export function addPaperCommands(program: Command): void {
-  command(program, "bound", "compute the paper's error bound, and the corrected one", "bound --rows 200 --columns 300,500 --observed 6000,10000 --shared 6 --private 14,14 --table")
+  command(
+    program,
+    "bound",
+    "compute the paper's error bound, and the corrected one",
+    "bound --rows 200 --columns 300,500 --observed 6000,10000 --shared 6 --private 14,14 --table",
+  )
     .requiredOption("--rows <n>", "rows of every matrix", number)
     .requiredOption("--columns <list>", "columns of each matrix; a single one gives Lemma 5", numbers)
     .requiredOption("--observed <list>", "sampled cells of each matrix", numbers)
@@ -70,7 +102,12 @@ export function addPaperCommands(program: Command): void {
     .option("--plot <file.svg>", "draw that table")
     .option(...JSON_FLAG)
     .action(runBound);
-  command(program, "experiment", "run the paper's simulation", "experiment --factors gaussian --observed 0.15 --shared 0,6,12,18 --plot figure.svg")
+  command(
+    program,
+    "experiment",
+    "run the paper's simulation",
+    "experiment --factors gaussian --observed 0.15 --shared 0,6,12,18 --plot figure.svg",
+  )
     .option("--factors <kind>", "identity or gaussian (default: identity)")
     .option("--observed <share>", "the share of cells sampled (default: 0.1)", number)
     .option("--shared <list>", "shared ranks (default: 0 to the rank less 2)", numbers)

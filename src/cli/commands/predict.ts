@@ -22,7 +22,13 @@ async function runPredict(modelPath: string, path: string, flags: Flags): Promis
   const view = viewFor(model, sheet, flags.view);
   const [columns, sets, { interval }] = [idColumns(sheet, view), [view.rowSet, view.columnSet], flags];
   const inOrder = <T>(pair: T[]) => (columns[0] < columns[1] ? pair : [pair[1], pair[0]]);
-  const header = [[...inOrder(columns.map((column, side) => sheet.names[column] || sets[side])), "prediction", ...(interval === undefined ? [] : ["lower", "upper"])]];
+  const header = [
+    [
+      ...inOrder(columns.map((column, side) => sheet.names[column] || sets[side])),
+      "prediction",
+      ...(interval === undefined ? [] : ["lower", "upper"]),
+    ],
+  ];
   let [total, unseen] = [0, 0];
   for await (const { records, lines } of sheet.batches()) {
     const pairs = records.map((fields) => columns.map((column) => cleanField(fields[column])));
@@ -30,23 +36,38 @@ async function runPredict(modelPath: string, path: string, flags: Flags): Promis
     if (blank >= 0) throw fileError(file, lines[blank], "an id is empty. Give the cell both ids, or remove the line.");
     const out: string[][] = [];
     // An interval takes a solve per row, so a row's cells are taken together.
-    const order = interval === undefined ? pairs.keys() : range(pairs.length).sort((a, b) => (pairs[a][0] < pairs[b][0] ? -1 : Number(pairs[a][0] > pairs[b][0])));
+    const order =
+      interval === undefined
+        ? pairs.keys()
+        : range(pairs.length).sort((a, b) => (pairs[a][0] < pairs[b][0] ? -1 : Number(pairs[a][0] > pairs[b][0])));
     for (const index of order) {
-      const [row, column] = pairs[index].map((id, side) => (folded?.set === sets[side] && folded.entities.get(id)) || id);
+      const [row, column] = pairs[index].map(
+        (id, side) => (folded?.set === sets[side] && folded.entities.get(id)) || id,
+      );
       const { value, lower, upper, unseenRow, unseenColumn } = model.estimate(view.name, row, column, { interval });
       const results = interval === undefined ? [value] : [value, lower ?? "", upper ?? ""];
-      out[index] = [...inOrder(pairs[index]), ...results.map((result) => (typeof result === "number" ? formatNumber(result) : result))];
+      out[index] = [
+        ...inOrder(pairs[index]),
+        ...results.map((result) => (typeof result === "number" ? formatNumber(result) : result)),
+      ];
       unseen += Number(unseenRow || unseenColumn);
     }
     total += pairs.length;
     if (out.length > 0) await printCsv([...header.splice(0), ...out], flags);
   }
   await printCsv(header, flags);
-  remark(`Predicted ${count(total, "cell")} of view ${show(view.name)}.${unseen > 0 ? ` ${count(unseen, "cell")} had an unseen id, and got the mean plus what is known of the other id.` : ""}`);
+  remark(
+    `Predicted ${count(total, "cell")} of view ${show(view.name)}.${unseen > 0 ? ` ${count(unseen, "cell")} had an unseen id, and got the mean plus what is known of the other id.` : ""}`,
+  );
 }
 
 export function addPredictCommand(program: Command): void {
-  const predict = command(program, "predict <model> <cells.csv>", "predict the cells that a file lists, as CSV", "predict shop.pcmf wanted.csv --interval 0.9")
+  const predict = command(
+    program,
+    "predict <model> <cells.csv>",
+    "predict the cells that a file lists, as CSV",
+    "predict shop.pcmf wanted.csv --interval 0.9",
+  )
     .option("--view <name>", "the view (default: the one that the header's id names pick)")
     .option("--interval <level>", "add lower and upper columns for this coverage, such as 0.9", number)
     .option("--new <file>", "fold in the entities of this file first (repeatable)", repeated)

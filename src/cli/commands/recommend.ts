@@ -19,7 +19,8 @@ interface ListFlags {
   verbatim?: boolean;
 }
 
-type RecommendFlags = ListFlags & FileFlags & { all?: boolean; view?: string; new?: string[]; includeSeen?: boolean; raw?: boolean; explain?: boolean };
+type RecommendFlags = ListFlags &
+  FileFlags & { all?: boolean; view?: string; new?: string[]; includeSeen?: boolean; raw?: boolean; explain?: boolean };
 
 function addListFlags(own: Command): Command {
   return own
@@ -31,19 +32,32 @@ function addListFlags(own: Command): Command {
 }
 
 function rankingOptions(model: Model, set: string, flags: ListFlags): RankingOptions {
-  const [allow, deny] = [flags.allow, flags.deny].map((texts) => texts?.flatMap((text) => (model.has(set, text) ? text : text.split(",").map((id) => id.trim()))));
+  const [allow, deny] = [flags.allow, flags.deny].map((texts) =>
+    texts?.flatMap((text) => (model.has(set, text) ? text : text.split(",").map((id) => id.trim()))),
+  );
   const unknown = [...(allow ?? []), ...(deny ?? [])].filter((id) => !model.has(set, id));
   if (unknown.length > 0) remark(`These ids in --allow or --deny are not in set ${show(set)}: ${showAll(unknown)}.`);
   return { count: flags.count, allow, deny };
 }
 
 /** Prints one list per id. The header waits for the first list, so that a bad option prints nothing. */
-async function printLists(sets: string[], ids: Id[], listFor: (id: Id) => (Scored & { because?: Id })[], flags: ListFlags & { explain?: boolean }): Promise<void> {
+async function printLists(
+  sets: string[],
+  ids: Id[],
+  listFor: (id: Id) => (Scored & { because?: Id })[],
+  flags: ListFlags & { explain?: boolean },
+): Promise<void> {
   const lookup = flags.names === undefined ? undefined : await readNames(flags.names);
   const pending: Id[][] = [[...sets, "score", ...(lookup ? [lookup[0]] : []), ...(flags.explain ? ["because"] : [])]];
   for (const own of ids) {
     for (const { id, score, because } of listFor(own)) {
-      pending.push([own, id, formatNumber(score), ...(lookup ? [lookup[1].get(String(id)) ?? ""] : []), ...(flags.explain ? [because ?? ""] : [])]);
+      pending.push([
+        own,
+        id,
+        formatNumber(score),
+        ...(lookup ? [lookup[1].get(String(id)) ?? ""] : []),
+        ...(flags.explain ? [because ?? ""] : []),
+      ]);
     }
     if (pending.length >= 5000) await printCsv(pending.splice(0), flags);
   }
@@ -53,7 +67,9 @@ async function printLists(sets: string[], ids: Id[], listFor: (id: Id) => (Score
 /** Without a name: the first view of ratings or clicks that the set is in, or else the first such table. */
 function chooseView(model: Model, { view, set }: RecommendFlags): ViewInfo {
   if (view !== undefined) return namedView(model, view);
-  const views = model.views.filter(({ rowSet, columnSet }) => set === undefined || [rowSet, columnSet].includes(namedSet(model, set)));
+  const views = model.views.filter(
+    ({ rowSet, columnSet }) => set === undefined || [rowSet, columnSet].includes(namedSet(model, set)),
+  );
   const chosen = views.find(({ kind }) => kind !== "table") ?? views[0] ?? model.views[0];
   if (views.length > 1) remark(`Recommending from view ${show(chosen.name)}. Pass --view for another.`);
   return chosen;
@@ -66,15 +82,24 @@ async function runRecommend(path: string, given: string[], flags: RecommendFlags
   const across = set === view.rowSet ? view.columnSet : view.rowSet;
   const folded = flags.new && (await foldInFiles(model, await inputFiles(flags.new, flags), set)).entities;
   if (flags.all && given.length > 0) throw new PcmfError("bad-option", "Give ids or --all, not both.");
-  if (!flags.all && given.length === 0 && !folded) throw new PcmfError("bad-option", `Give the ${set} values to recommend for, or --all, or --new FILE.`);
-  const ids = given.length > 0 ? given : [...new Set([...(flags.all ? model.ids(set).map(String) : []), ...(folded?.keys() ?? [])])];
+  if (!flags.all && given.length === 0 && !folded)
+    throw new PcmfError("bad-option", `Give the ${set} values to recommend for, or --all, or --new FILE.`);
+  const ids =
+    given.length > 0
+      ? given
+      : [...new Set([...(flags.all ? model.ids(set).map(String) : []), ...(folded?.keys() ?? [])])];
   const isUnseen = (id: Id) => !model.has(set, id) && !folded?.has(String(id));
-  if (given.some(isUnseen)) remark(`Not in set ${show(set)}, so given what suits most: ${showAll(given.filter(isUnseen))}.`);
+  if (given.some(isUnseen))
+    remark(`Not in set ${show(set)}, so given what suits most: ${showAll(given.filter(isUnseen))}.`);
   const options = { ...rankingOptions(model, across, flags), set, includeSeen: flags.includeSeen, raw: flags.raw };
   const listFor = (id: Id) => {
     const who = folded?.get(String(id)) ?? id;
-    const because = (other: Id) => model.explain(view.name, set === view.rowSet ? who : other, set === view.rowSet ? other : who, { count: 1 })[0]?.id;
-    return model.recommend(view.name, who, options).map((entry) => (flags.explain && !isUnseen(id) ? { ...entry, because: because(entry.id) } : entry));
+    const because = (other: Id) =>
+      model.explain(view.name, set === view.rowSet ? who : other, set === view.rowSet ? other : who, { count: 1 })[0]
+        ?.id;
+    return model
+      .recommend(view.name, who, options)
+      .map((entry) => (flags.explain && !isUnseen(id) ? { ...entry, because: because(entry.id) } : entry));
   };
   await printLists([set, across], ids, listFor, flags);
 }
@@ -83,14 +108,21 @@ async function runSimilar(path: string, id: string, flags: ListFlags): Promise<v
   const model = await loadModel(path);
   const all = [...new Set(model.views.flatMap(({ rowSet, columnSet }) => [rowSet, columnSet]))];
   const sets = flags.set === undefined ? all.filter((set) => model.has(set, id)) : [namedSet(model, flags.set)];
-  if (sets.length === 0) throw new PcmfError("unknown-id", `None of the model's sets has id ${show(id)}. They are ${showAll(all)}.`);
-  if (sets.length > 1) throw new PcmfError("bad-option", `Id ${show(id)} is in several sets. Pass --set with one of ${showAll(sets)}.`);
+  if (sets.length === 0)
+    throw new PcmfError("unknown-id", `None of the model's sets has id ${show(id)}. They are ${showAll(all)}.`);
+  if (sets.length > 1)
+    throw new PcmfError("bad-option", `Id ${show(id)} is in several sets. Pass --set with one of ${showAll(sets)}.`);
   const [set] = sets;
   await printLists([set, "similar"], [id], () => model.similar(set, id, rankingOptions(model, set, flags)), flags);
 }
 
 export function addRecommendCommands(program: Command): void {
-  const recommend = command(program, "recommend <model> [ids...]", "print the best unseen columns for each id, as CSV", "recommend shop.pcmf 42 --count 5 --names movies.csv")
+  const recommend = command(
+    program,
+    "recommend <model> [ids...]",
+    "print the best unseen columns for each id, as CSV",
+    "recommend shop.pcmf 42 --count 5 --names movies.csv",
+  )
     .option("--all", "for every id of the set")
     .option("--view <name>", "the view (default: the first of ratings or clicks)")
     .option("--set <name>", "the set that the ids belong to (default: the view's rows)")
@@ -99,6 +131,13 @@ export function addRecommendCommands(program: Command): void {
     .option("--raw", "do not discount items that have few ratings")
     .option("--explain", "add the row's cell that contributed most");
   addFileFlags(addListFlags(recommend)).action(runRecommend);
-  const similar = command(program, "similar <model> <id>", "print the entities most like one, by cosine, as CSV", "similar shop.pcmf 1 --set movieId --names movies.csv");
-  addListFlags(similar.option("--set <name>", "the set that the id belongs to (needed if it is in several)")).action(runSimilar);
+  const similar = command(
+    program,
+    "similar <model> <id>",
+    "print the entities most like one, by cosine, as CSV",
+    "similar shop.pcmf 1 --set movieId --names movies.csv",
+  );
+  addListFlags(similar.option("--set <name>", "the set that the id belongs to (needed if it is in several)")).action(
+    runSimilar,
+  );
 }

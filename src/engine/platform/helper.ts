@@ -1,5 +1,4 @@
-import sharedKernels from "../../../build/kernels-shared.base64.js";
-import { compileBase64 } from "./compile.js";
+import { kernelModule } from "./module-embedded.js";
 import type { Helper, Request, Threading } from "./types.js";
 
 /** What Node's workers and the web's have in common. */
@@ -38,7 +37,7 @@ export function createThreading(cores: number, spawn: Spawn): Threading {
   return {
     cores,
     module: () => {
-      compiled ??= compileBase64(sharedKernels);
+      compiled ??= kernelModule(true);
       return compiled;
     },
     startHelper: () => {

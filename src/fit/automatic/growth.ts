@@ -40,7 +40,13 @@ function discountsOf(counts: ArrayLike<number>): Float32Array {
   return Float32Array.from(counts, (count) => 1 / Math.sqrt(count + typical));
 }
 
-async function search(problem: Problem, posterior: Posterior, sides: Side[], wanted: number, random: Random): Promise<Candidate[]> {
+async function search(
+  problem: Problem,
+  posterior: Posterior,
+  sides: Side[],
+  wanted: number,
+  random: Random,
+): Promise<Candidate[]> {
   const { workspace } = problem;
   const { set } = sides[0];
   const rows = sides[0].counts.length;
@@ -72,7 +78,10 @@ async function search(problem: Problem, posterior: Posterior, sides: Side[], wan
     }
     values = orthonormalise(workspace, scaleRows(workspace, basis, discounts));
   }
-  const [cells, columns] = [sum(ownCounts), sum(across.map(({ counts }) => counts.reduce((total, own) => total + Math.sign(own), 0)))];
+  const [cells, columns] = [
+    sum(ownCounts),
+    sum(across.map(({ counts }) => counts.reduce((total, own) => total + Math.sign(own), 0))),
+  ];
   const occupied = ownCounts.reduce((total, own) => total + Math.sign(own), 0);
   const edge = (Math.sqrt(occupied) + Math.sqrt(columns)) / (2 * Math.sqrt(cells));
   const floats = floatsOf(workspace, basis);
@@ -90,12 +99,18 @@ async function search(problem: Problem, posterior: Posterior, sides: Side[], wan
 /** Takes the strongest candidates that are not mostly repeats of those already taken. */
 function choose(candidates: Candidate[], most: number, least: number): Candidate[] {
   const chosen: Candidate[] = [];
-  for (const candidate of candidates.filter(({ strength }) => strength > least).sort((a, b) => b.strength - a.strength)) {
+  for (const candidate of candidates
+    .filter(({ strength }) => strength > least)
+    .sort((a, b) => b.strength - a.strength)) {
     if (chosen.length === most) break;
     let repeated = 0;
     for (const other of chosen) {
       let overlap = 0;
-      for (let row = 0; other.discounts !== candidate.discounts && other.set === candidate.set && row < other.direction.length; row++) {
+      for (
+        let row = 0;
+        other.discounts !== candidate.discounts && other.set === candidate.set && row < other.direction.length;
+        row++
+      ) {
         overlap += other.direction[row] * candidate.direction[row];
       }
       repeated += overlap * overlap;
@@ -127,11 +142,19 @@ function plant({ workspace, meeting }: Problem, posterior: Posterior, candidate:
 }
 
 /** Adds up to `most` factors, from the implicit views or from the others, to the sets of colour 0. Returns how many. */
-export async function grow(problem: Problem, posterior: Posterior, most: number, implicit: boolean, random: Random): Promise<number> {
+export async function grow(
+  problem: Problem,
+  posterior: Posterior,
+  most: number,
+  implicit: boolean,
+  random: Random,
+): Promise<number> {
   const { views } = problem.dataset;
   const candidates: Candidate[] = [];
   for (const [set, all] of problem.meeting.entries()) {
-    const sides = all.filter(({ view }) => views[view].columns.length > 0 && (views[view].kind === "implicit") === implicit);
+    const sides = all.filter(
+      ({ view }) => views[view].columns.length > 0 && (views[view].kind === "implicit") === implicit,
+    );
     if (posterior.colours[set] !== 0 || sides.length === 0) continue;
     for (const group of sides.length > 1 && !implicit ? [sides, ...sides.map((side) => [side])] : [sides]) {
       // Many views rarely each hold a whole round's worth of factors.

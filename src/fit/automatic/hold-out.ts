@@ -20,7 +20,9 @@ const FEWEST_CELLS = 1000;
 
 /** Scores have no interval, and hiding one level of a category would leave the others to give it away. */
 function hidesCell({ kind, categories, columnIds }: LinkedView): (column: number) => boolean {
-  const levels = new Set(categories.flatMap(({ column, levels }) => levels.map((level) => findId(columnIds, levelColumn(column, level)))));
+  const levels = new Set(
+    categories.flatMap(({ column, levels }) => levels.map((level) => findId(columnIds, levelColumn(column, level)))),
+  );
   return (column) => kind !== "implicit" && !levels.has(column);
 }
 
@@ -37,11 +39,16 @@ export function chooseHidden({ sets, views }: Dataset, random: Random): Uint8Arr
     const counts = countPerRow(view.starts);
     const present = orders[view.sets[0]].filter((row) => counts[row] > 0);
     for (const row of present.subarray(0, CHECKED_ROWS)) {
-      for (let cell = view.starts[row]; cell < view.starts[row + 1]; cell++) marks[cell] = hides(view.columns[cell]) && random.uniform() < HIDDEN_SHARE ? HIDDEN_CELL : SHOWN;
+      for (let cell = view.starts[row]; cell < view.starts[row + 1]; cell++)
+        marks[cell] = hides(view.columns[cell]) && random.uniform() < HIDDEN_SHARE ? HIDDEN_CELL : SHOWN;
     }
     const linked = views.some((other, place) => place !== index && other.sets.includes(view.sets[0]));
-    if (!linked || view.kind === "implicit" || view.categories.length > 0 || present.length > 0.95 * counts.length) return marks;
-    const rows = shuffled(present.length, random).subarray(0, Math.min(MOST_HIDDEN_ROWS, HIDDEN_SHARE * present.length));
+    if (!linked || view.kind === "implicit" || view.categories.length > 0 || present.length > 0.95 * counts.length)
+      return marks;
+    const rows = shuffled(present.length, random).subarray(
+      0,
+      Math.min(MOST_HIDDEN_ROWS, HIDDEN_SHARE * present.length),
+    );
     for (const place of rows) marks.fill(HIDDEN_ROW, view.starts[present[place]], view.starts[present[place] + 1]);
     return marks;
   });

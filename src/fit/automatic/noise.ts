@@ -24,7 +24,13 @@ function likelihood(count: number, error: number, precision: number): number {
  * A table's column has its own, pooled toward the view's. A constant column keeps the precision 0,
  * since it says nothing about the factors. Returns the expected log-likelihood, constants aside.
  */
-export function updateNoise(problem: Problem, view: number, state: ViewState, errors: Float32Array, optimism: number): number {
+export function updateNoise(
+  problem: Problem,
+  view: number,
+  state: ViewState,
+  errors: Float32Array,
+  optimism: number,
+): number {
   const { kind, weight } = problem.dataset.views[view];
   const { counts } = problem.sides[view][1];
   const { columnPrecisions } = state;
@@ -36,6 +42,7 @@ export function updateNoise(problem: Problem, view: number, state: ViewState, er
   const used = [...columnPrecisions.keys()].filter((column) => columnPrecisions[column] > 0);
   const pooled = sum(used.map((column) => errors[column])) / sum(used.map((column) => counts[column])) / optimism;
   state.pooledNoise = Number.isFinite(pooled) ? pooled : 1;
-  for (const column of used) columnPrecisions[column] = pooledPrecision(state.pooledNoise, errors[column] / optimism, counts[column]);
+  for (const column of used)
+    columnPrecisions[column] = pooledPrecision(state.pooledNoise, errors[column] / optimism, counts[column]);
   return weight * sum(used.map((column) => likelihood(counts[column], errors[column], columnPrecisions[column])));
 }

@@ -1,7 +1,7 @@
 // Which cells are observed is evidence: people rate the films that they chose to see. The leading
 // singular vectors of the pattern give each entity features, on which its prior mean is regressed.
 import { mean, padded, range } from "../../arrays.js";
-import { allocateDense, crossProduct, type Dense, floatsOf, scaleRows, type Small } from "../../engine/dense.js";
+import { allocateDense, crossProduct, type Dense, floatsOf, type Small, scaleRows } from "../../engine/dense.js";
 import type { Random } from "../../random.js";
 import { asColumns, symmetricEigen } from "../eigen.js";
 import type { Pattern } from "../fitted.js";
@@ -30,9 +30,20 @@ function occupied({ counts }: Side): number {
 
 function describe(problem: Problem, side: Side, projection: Dense): Pattern {
   const logs = Array.from(side.counts, Math.log1p);
-  const logCounts: Pattern["logCounts"] = [logs.reduce((a, b) => Math.min(a, b)), mean(logs), logs.reduce((a, b) => Math.max(a, b))];
+  const logCounts: Pattern["logCounts"] = [
+    logs.reduce((a, b) => Math.min(a, b)),
+    mean(logs),
+    logs.reduce((a, b) => Math.max(a, b)),
+  ];
   const copy = floatsOf(problem.workspace, projection).slice();
-  return { view: side.view, side: side.side, directions: projection.columns, projection: copy, softening: 0, logCounts };
+  return {
+    view: side.view,
+    side: side.side,
+    directions: projection.columns,
+    projection: copy,
+    softening: 0,
+    logCounts,
+  };
 }
 
 /** Subspace iteration on the pattern, with busy rows and columns discounted. Returns one pattern per side. */
@@ -45,7 +56,10 @@ async function findPatterns(problem: Problem, view: number, random: Random): Pro
   if (kind === "implicit" || directions < 2 || density > (kind === "table" ? 0.1 : 0.5)) return [];
   const mark = workspace.mark();
   const scales = sides[view].map(({ counts }) => Float32Array.from(counts, (count) => (1 + count) ** -0.25));
-  const bases = [randomDense(workspace, scales[0].length, directions, random), allocateDense(workspace, scales[1].length, directions)];
+  const bases = [
+    randomDense(workspace, scales[0].length, directions, random),
+    allocateDense(workspace, scales[1].length, directions),
+  ];
   scaleRows(workspace, bases[0], scales[0]);
   for (let pass = 1; pass <= (isLarge(problem) ? PASSES / 3 : PASSES); pass++) {
     const side = pass % 2;
@@ -70,7 +84,8 @@ async function buildFeatures(problem: Problem, set: number, patterns: Pattern[])
     const [sums, out] = [floatsOf(workspace, product), floatsOf(workspace, values)];
     const [width, first] = [padded(pattern.directions), featureCount(patterns.slice(0, index))];
     // Entities with few cells keep short feature vectors instead of being stretched to unit length.
-    pattern.softening ||= 0.1 * mean(range(rows).map((row) => squaredLength(pattern.directions, sums, row * width, side.counts[row]))) || 1;
+    pattern.softening ||=
+      0.1 * mean(range(rows).map((row) => squaredLength(pattern.directions, sums, row * width, side.counts[row]))) || 1;
     for (let row = 0; row < rows; row++) {
       out[(row * values.stride) / 4] = 1;
       writeFeatures(pattern, sums, row * width, side.counts[row], out, (row * values.stride) / 4 + first);
@@ -83,9 +98,14 @@ async function buildFeatures(problem: Problem, set: number, patterns: Pattern[])
 }
 
 /** The features of each set that has any. `known` gives a view's patterns from an earlier model. */
-export async function patternFeatures(problem: Problem, random: Random, known?: (view: number) => Pattern[]): Promise<(Features | undefined)[]> {
+export async function patternFeatures(
+  problem: Problem,
+  random: Random,
+  known?: (view: number) => Pattern[],
+): Promise<(Features | undefined)[]> {
   const patterns: Pattern[] = [];
-  for (const view of problem.sides.keys()) patterns.push(...(known?.(view) ?? (await findPatterns(problem, view, random))));
+  for (const view of problem.sides.keys())
+    patterns.push(...(known?.(view) ?? (await findPatterns(problem, view, random))));
   const features: (Features | undefined)[] = [];
   for (const set of problem.meeting.keys()) {
     const own = patterns.filter(({ view, side }) => problem.sides[view][side].set === set);

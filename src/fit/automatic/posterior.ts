@@ -1,5 +1,15 @@
 import { range } from "../../arrays.js";
-import { allocateDense, copyColumns, type Dense, floatsOf, multiply, multiplyInto, putDense, putSmall, type Small } from "../../engine/dense.js";
+import {
+  allocateDense,
+  copyColumns,
+  type Dense,
+  floatsOf,
+  multiply,
+  multiplyInto,
+  putDense,
+  putSmall,
+  type Small,
+} from "../../engine/dense.js";
 import type { Workspace } from "../../engine/workspace.js";
 import type { End } from "../fitted.js";
 import { colourSets, type Problem } from "../problem.js";
@@ -55,7 +65,13 @@ export function emptyPosterior(problem: Problem, features: (Features | undefined
       coefficients: own.strengths.map(() => new Float64Array(ridge.length)),
       shrink: new Float64Array(ridge.length).fill(FIRST_SHRINK),
     };
-    return { means: zeros(), variances: zeros(), priorMeans: own && zeros(), ridge: Float64Array.from(ridge), regression };
+    return {
+      means: zeros(),
+      variances: zeros(),
+      priorMeans: own && zeros(),
+      ridge: Float64Array.from(ridge),
+      regression,
+    };
   });
   const views = ends.map(([rows, columns]) => ({ factors: [], ends: [rows, columns] as [End, End], precision: 1 }));
   return { sets, views, rank: 0, colours: colourSets(problem), mark };
@@ -63,7 +79,8 @@ export function emptyPosterior(problem: Problem, features: (Features | undefined
 
 function times(vector: ArrayLike<number>, matrix: Small, columns: number): Float64Array {
   const product = new Float64Array(columns);
-  for (let row = 0; row < matrix.length; row++) for (let k = 0; k < columns; k++) product[k] += vector[row] * matrix[row][k];
+  for (let row = 0; row < matrix.length; row++)
+    for (let k = 0; k < columns; k++) product[k] += vector[row] * matrix[row][k];
   return product;
 }
 
@@ -91,11 +108,16 @@ function mapCovariances(workspace: Workspace, covariances: Dense, variances: Den
 
 /** Each new coordinate's precision, as if the old coordinates were independent. A new one gets `first`. */
 function mapPrecisions(precisions: Float64Array, squares: Small, size: number, first: number): Float64Array {
-  return times(precisions.map((precision) => 1 / precision), squares, size).map((variance) => (variance > 0 ? 1 / variance : first));
+  return times(
+    precisions.map((precision) => 1 / precision),
+    squares,
+    size,
+  ).map((variance) => (variance > 0 ? 1 / variance : first));
 }
 
 export function updatePriorMeans(workspace: Workspace, { regression, priorMeans }: PosteriorSet): void {
-  if (regression && priorMeans) multiplyInto(workspace, regression.features.values, regression.coefficients, priorMeans);
+  if (regression && priorMeans)
+    multiplyInto(workspace, regression.features.values, regression.coefficients, priorMeans);
 }
 
 /**
@@ -109,7 +131,10 @@ export function remap(problem: Problem, posterior: Posterior, maps: Small[], ran
       const size = rank + set.means.columns - posterior.rank;
       const map = withOffsets(maps[posterior.colours[index]], rank, size - rank);
       const squares = map.map((row) => row.map((entry) => entry * entry));
-      const [means, variances] = [multiply(workspace, set.means, map, size), multiply(workspace, set.variances, squares, size)];
+      const [means, variances] = [
+        multiply(workspace, set.means, map, size),
+        multiply(workspace, set.variances, squares, size),
+      ];
       const covariances = set.covariances && mapCovariances(workspace, set.covariances, variances, map);
       if (covariances) copyColumns(workspace, covariances, diagonalPlaces(size), variances, range(size));
       set.ridge = mapPrecisions(set.ridge, squares, size, 1);
@@ -154,6 +179,12 @@ function diagonalPlaces(size: number): number[] {
 export function addCovariances({ workspace }: Problem, posterior: Posterior): void {
   for (const set of posterior.sets) {
     const { rows, columns } = set.variances;
-    set.covariances ??= copyColumns(workspace, set.variances, range(columns), allocateDense(workspace, rows, triangleSize(columns)), diagonalPlaces(columns));
+    set.covariances ??= copyColumns(
+      workspace,
+      set.variances,
+      range(columns),
+      allocateDense(workspace, rows, triangleSize(columns)),
+      diagonalPlaces(columns),
+    );
   }
 }

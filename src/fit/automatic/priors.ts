@@ -9,7 +9,7 @@ import { type PosteriorSet, updatePriorMeans } from "./posterior.js";
 const STEP = 4;
 
 /** The data's share in a coordinate below which its ridge stops rising. */
-const LEAST_DETERMINED = 0.02;
+const LEAST_DETERMINED = 0.06;
 
 /** The regression's ridge is pooled with this many coefficients of a typical size. */
 const SHRINK_WEIGHT = 20;
@@ -33,12 +33,26 @@ export function momentsOf(workspace: Workspace, { means, variances, priorMeans, 
   return workspace.scoped(() => {
     const width = means.stride / 4;
     const [ridges, out] = [workspace.putFloats(ridge), workspace.allocate(6 * 8 * width)];
-    workspace.kernels.sumMoments(means.address, variances.address, priorMeans?.address ?? 0, ridges, means.stride, means.rows, out);
+    workspace.kernels.sumMoments(
+      means.address,
+      variances.address,
+      priorMeans?.address ?? 0,
+      ridges,
+      means.stride,
+      means.rows,
+      out,
+    );
     const sums = workspace.doubles(out, 6 * width);
     return range(means.columns).map((k) => {
       const [gaps, determined, narrowing, signal, squares, spread] = range(6).map((row) => sums[row * width + k]);
       const cost = ridge[k] >= RIDGE_OFF ? 0 : (ridge[k] * gaps - determined + narrowing) / 2;
-      return { gaps, determined, power: (squares + spread) / Math.max(means.rows, 1), evidence: (signal - narrowing) / 2, cost };
+      return {
+        gaps,
+        determined,
+        power: (squares + spread) / Math.max(means.rows, 1),
+        evidence: (signal - narrowing) / 2,
+        cost,
+      };
     });
   });
 }
@@ -57,7 +71,11 @@ export function regress(workspace: Workspace, set: PosteriorSet): number[] {
       freedom += variance * precision * strength;
       squares += coefficients[c][k] ** 2;
     });
-    shrink[k] = clamp((freedom + SHRINK_WEIGHT) / (squares + SHRINK_WEIGHT * TYPICAL_COEFFICIENT ** 2), shrink[k] / STEP, shrink[k] * STEP);
+    shrink[k] = clamp(
+      (freedom + SHRINK_WEIGHT) / (squares + SHRINK_WEIGHT * TYPICAL_COEFFICIENT ** 2),
+      shrink[k] / STEP,
+      shrink[k] * STEP,
+    );
     return freedom;
   });
   updatePriorMeans(workspace, set);

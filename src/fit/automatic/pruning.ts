@@ -47,7 +47,8 @@ export function switchOff(problem: Problem, posterior: Posterior): void {
     for (const k of range(posterior.rank).filter((factor) => !(moments[factor].evidence >= LEAST_EVIDENCE))) {
       set.ridge[k] = RIDGE_OFF;
       for (const row of set.regression?.coefficients ?? []) row[k] = 0;
-      for (const dense of [set.means, set.variances, set.priorMeans]) if (dense) setColumn(workspace, dense, k, () => 0);
+      for (const dense of [set.means, set.variances, set.priorMeans])
+        if (dense) setColumn(workspace, dense, k, () => 0);
     }
   }
 }

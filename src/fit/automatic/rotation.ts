@@ -23,12 +23,20 @@ interface Scatter {
   colour: number;
 }
 
-function secondMoment(workspace: Workspace, { means, priorMeans, variances, covariances }: PosteriorSet, rank: number): Small {
+function secondMoment(
+  workspace: Workspace,
+  { means, priorMeans, variances, covariances }: PosteriorSet,
+  rank: number,
+): Small {
   return workspace.scoped(() => {
     const gaps = copyDense(workspace, means, allocateDense(workspace, means.rows, means.columns));
     if (priorMeans) addScaled(workspace, gaps, -1, priorMeans);
     const moment = crossProduct(workspace, { ...gaps, columns: rank }, gaps).map((row) => row.slice(0, rank));
-    const spread = weightedSum(workspace, covariances ?? variances, workspace.putFloats(new Float32Array(means.rows).fill(1)));
+    const spread = weightedSum(
+      workspace,
+      covariances ?? variances,
+      workspace.putFloats(new Float32Array(means.rows).fill(1)),
+    );
     for (let a = 0; a < rank; a++) {
       moment[a][a] += (covariances ? spread[triangleSize(a) + a] : spread[a]) + 1e-12;
       for (let b = 0; b < a; b++) moment[b][a] = moment[a][b] += covariances ? spread[triangleSize(a) + b] : 0;
@@ -99,15 +107,32 @@ export function rotate(problem: Problem, posterior: Posterior): void {
   const { workspace } = problem;
   const { rank, colours, sets } = posterior;
   if (rank === 0) return;
-  const scatters = sets.map((set, index) => ({ moment: secondMoment(workspace, set, rank), count: set.means.rows, colour: colours[index] }));
+  const scatters = sets.map((set, index) => ({
+    moment: secondMoment(workspace, set, rank),
+    count: set.means.rows,
+    colour: colours[index],
+  }));
   const powers = sets.filter((_, index) => colours[index] === 0).map((set) => momentsOf(workspace, set));
   const rows = [identity(rank), identity(rank)];
   for (let pass = 0, fall = Infinity; pass < PASSES && fall > 0.1 * rank; pass++) {
     fall = 0;
     for (let a = 0; a < rank; a++) for (let b = 0; b < a; b++) fall += improvePair(scatters, rows, a, b);
   }
-  const scales = range(rank).map((k) => Math.sqrt(Math.max(1e-6, ...powers.map((moments) => rows[0][k].reduce((total, entry, old) => total + entry * entry * moments[old].power, 0)))));
-  const maps = rows.map((own, colour) => range(rank).map((old) => Float64Array.from(own, (row, k) => (colour ? row[old] * scales[k] : row[old] / scales[k]))));
+  const scales = range(rank).map((k) =>
+    Math.sqrt(
+      Math.max(
+        1e-6,
+        ...powers.map((moments) =>
+          rows[0][k].reduce((total, entry, old) => total + entry * entry * moments[old].power, 0),
+        ),
+      ),
+    ),
+  );
+  const maps = rows.map((own, colour) =>
+    range(rank).map((old) =>
+      Float64Array.from(own, (row, k) => (colour ? row[old] * scales[k] : row[old] / scales[k])),
+    ),
+  );
   remap(problem, posterior, maps, rank);
   sets.forEach((set, index) => {
     const { moment, count, colour } = scatters[index];

@@ -47,11 +47,18 @@ export class AutomaticFit {
   }
 
   /** `known` gives each view's patterns from an earlier model. */
-  static async create(problem: Problem, plan: AutomaticPlan, tracker: Tracker, random: Random, known?: (view: number) => Pattern[]): Promise<AutomaticFit> {
+  static async create(
+    problem: Problem,
+    plan: AutomaticPlan,
+    tracker: Tracker,
+    random: Random,
+    known?: (view: number) => Pattern[],
+  ): Promise<AutomaticFit> {
     const posterior = emptyPosterior(problem, await patternFeatures(problem, random, known), plan.offsets);
     problem.dataset.views.forEach(({ kind }, view) => {
       const state = posterior.views[view];
-      if (kind === "table") state.columnPrecisions = Float32Array.from(problem.units[view].scales, (scale) => Number(scale > 0));
+      if (kind === "table")
+        state.columnPrecisions = Float32Array.from(problem.units[view].scales, (scale) => Number(scale > 0));
       if (kind === "implicit") state.precision = implicitPrecision(problem, view);
     });
     return new AutomaticFit(problem, posterior, plan, tracker);
@@ -97,7 +104,8 @@ export class AutomaticFit {
     await this.#sweep("start");
     const implicit = problem.dataset.views.map(({ kind }) => kind === "implicit");
     // Implicit views have no noise level to stop at, so they get their factors at once and leave room for the others.
-    if (implicit.includes(true)) await this.#round(Math.ceil(plan.maxFactors * (implicit.includes(false) ? 2 / 3 : 1)), true, random);
+    if (implicit.includes(true))
+      await this.#round(Math.ceil(plan.maxFactors * (implicit.includes(false) ? 2 / 3 : 1)), true, random);
     for (let growing = implicit.includes(false); growing && (tracker.left > RESERVE || tracker.sweeps <= 2); ) {
       const before = posterior.rank;
       const room = plan.maxFactors - before;
@@ -148,7 +156,8 @@ export class AutomaticFit {
     if (exact && tracker.left > 1) await this.#sweep("fit");
     for (const set of posterior.sets) set.covariances = undefined;
     const swept = tracker.left > 0;
-    if (swept) await sweep(problem, posterior, tracker, { stage: "fit", frozen: true, gradient: exact ? undefined : GRADIENT });
+    if (swept)
+      await sweep(problem, posterior, tracker, { stage: "fit", frozen: true, gradient: exact ? undefined : GRADIENT });
     const [rows] = problem.dataset.views[0].sets;
     if (!(exact && swept && rows === posterior.colours.lastIndexOf(0))) await halfStep(problem, posterior, rows);
   }

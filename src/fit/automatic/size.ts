@@ -7,12 +7,14 @@ type Sized = Pick<Problem, "dataset">;
 
 /** Whole covariances are cheap enough for the search too. */
 export function isSmall(problem: Sized): boolean {
-  return cellCount(problem) <= 50_000;
+  return cellCount(problem) <= 100_000;
 }
 
 /** Diagonal variances do about as well here. Tables gain more from whole ones, so their cells count less. */
 export function isLarge({ dataset }: Sized): boolean {
-  return sum(dataset.views.map(({ kind, columns }) => (kind === "table" ? columns.length / 10 : columns.length))) > 300_000;
+  return (
+    sum(dataset.views.map(({ kind, columns }) => (kind === "table" ? columns.length / 10 : columns.length))) > 300_000
+  );
 }
 
 function covarianceWork(problem: Sized, rank: number): number {

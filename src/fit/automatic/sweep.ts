@@ -24,7 +24,12 @@ function optimism({ stage, gradient }: SweepStyle, kind: ViewKind): number {
 }
 
 /** Solves every set and learns the noise and the priors. Returns the negative evidence bound per cell. */
-export async function sweep(problem: Problem, posterior: Posterior, tracker: Tracker, style: SweepStyle): Promise<number> {
+export async function sweep(
+  problem: Problem,
+  posterior: Posterior,
+  tracker: Tracker,
+  style: SweepStyle,
+): Promise<number> {
   const { workspace, meeting, dataset } = problem;
   const { colours, sets, views } = posterior;
   let [bound, error, total] = [0, 0, 0];
@@ -33,16 +38,29 @@ export async function sweep(problem: Problem, posterior: Posterior, tracker: Tra
     const errors = await halfStep(problem, posterior, set, style.gradient, measured);
     measured.forEach(({ view }, index) => {
       const state = style.frozen ? structuredClone(views[view]) : views[view];
-      bound += updateNoise(problem, view, state, errors[index], posterior.rank === 0 || isLarge(problem) ? 1 : optimism(style, dataset.views[view].kind));
+      bound += updateNoise(
+        problem,
+        view,
+        state,
+        errors[index],
+        posterior.rank === 0 || isLarge(problem) ? 1 : optimism(style, dataset.views[view].kind),
+      );
       error += sum(errors[index]) * problem.errorScales[view];
       total += dataset.views[view].columns.length;
     });
     // A table's columns are centred already, so what their offsets could teach a prior is misleading.
-    const tableOffsets = measured.filter(({ view }) => dataset.views[view].kind === "table").map(({ view }) => views[view].ends[1].offset);
+    const tableOffsets = measured
+      .filter(({ view }) => dataset.views[view].kind === "table")
+      .map(({ view }) => views[view].ends[1].offset);
     if (!style.frozen) updatePrior(workspace, sets[set], tableOffsets);
     bound -= sum(momentsOf(workspace, sets[set]).map(({ cost }) => cost));
   }
   const objective = -bound / Math.max(cellCount(problem), 1);
-  await tracker.record({ stage: style.stage, factors: posterior.rank, error: Math.sqrt(Math.max(error, 0) / (total || 1)), objective });
+  await tracker.record({
+    stage: style.stage,
+    factors: posterior.rank,
+    error: Math.sqrt(Math.max(error, 0) / (total || 1)),
+    objective,
+  });
   return objective;
 }
