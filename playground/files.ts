@@ -122,7 +122,9 @@ async function exampleFiles(): Promise<File[]> {
     const years = Object.keys(rows[0]).filter((key) => key !== "country");
     const lines = rows.map((row: Record<string, unknown>, i: number) => [
       `"${row.country}"`,
-      ...years.map((year, j) => ((i * i + 7 * j + i * j + view) % 3 ? row[year] : "")),
+      ...years.map((year, j) =>
+        Math.floor(1000 * Math.abs(Math.sin(1 + 37 * i + j + 11 * view))) % 3 ? row[year] : "",
+      ),
     ]);
     return new File([[["country", ...years], ...lines].join("\n")], `${name}.csv`);
   });

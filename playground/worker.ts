@@ -48,7 +48,11 @@ const jobs = {
   async page({ view, from }: { view: string; from: number }) {
     const filled = last.filled.get(view) ?? last.model.fill(view, { interval: INTERVAL });
     last.filled.set(view, filled);
-    const cut = <T>(grid: T[][] = []) => grid.slice(from, from + PAGE.rows).map((row) => row.slice(0, PAGE.columns));
+    const { compare: alphabetical } = new Intl.Collator(undefined, { numeric: true });
+    const shown = [...filled.rows.keys()]
+      .sort((a, b) => alphabetical(String(filled.rows[a]), String(filled.rows[b])))
+      .slice(from, from + PAGE.rows);
+    const cut = <T>(grid: T[][] = []) => shown.map((row) => grid[row].slice(0, PAGE.columns));
     const grids = {
       values: cut(filled.values),
       observed: cut(filled.observed),
@@ -59,7 +63,7 @@ const jobs = {
     return {
       ...grids,
       size,
-      rows: filled.rows.slice(from, from + PAGE.rows),
+      rows: shown.map((row) => filled.rows[row]),
       columns: filled.columns.slice(0, PAGE.columns),
     };
   },

@@ -56,6 +56,11 @@ test.each([{}, FIXED])("a constant column is predicted and an empty one is repor
   expect(model.estimate("a", 0, 31)).toMatchObject({ value: expect.any(Number), unseenColumn: true });
 });
 
+test("levels that differ only in letter case are reported", async () => {
+  const { report } = await fit({ a: table([["red"], ["red"], ["Red"], ["red"]]) });
+  expect(report.remarks).toEqual([expect.stringMatching(/look alike.*"Red", "red"/)]);
+});
+
 test("a repeated cell is an error, unless told how to merge it", async () => {
   const repeated = (duplicates) => ({
     a: cells({ rows: ["u", "v", "u"], columns: [1, 1, "1"], values: [1, 9, 4] }, { duplicates }),

@@ -98,9 +98,9 @@ export function scaleRows(workspace: Workspace, matrix: Dense, scales: ArrayLike
   return matrix;
 }
 
-export function setColumn(workspace: Workspace, matrix: Dense, column: number, valueOf: (row: number) => number): void {
+export function setColumn(workspace: Workspace, matrix: Dense, column: number, valueAt: (row: number) => number): void {
   const floats = floatsOf(workspace, matrix);
-  for (let row = 0; row < matrix.rows; row++) floats[(row * matrix.stride) / 4 + column] = valueOf(row);
+  for (let row = 0; row < matrix.rows; row++) floats[(row * matrix.stride) / 4 + column] = valueAt(row);
 }
 
 /** Σ E[v vᵀ] over the neighbours that have cells: what every absent cell of an implicit view adds. */

@@ -59,7 +59,10 @@ class NumberColumn {
     const number =
       parseNumber(text, this.decimal) ??
       (this.role === "time" && /^\d{4}-\d\d-\d\d/.test(text) ? Date.parse(text) : undefined);
-    if (isUsable(number) && !(this.role === "count" && number < 0)) return this.numbers.push(number);
+    if (isUsable(number) && !(this.role === "count" && number < 0)) {
+      this.numbers.push(number);
+      return;
+    }
     const [place, view] = [`column ${show(columnName(this.sheet, this.column))}`, viewName(this.sheet.file)];
     const wayOut = `Correct it, leave the field empty, or set --value or --decimal for ${view}.`;
     throw fileError(

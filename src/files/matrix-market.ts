@@ -17,8 +17,12 @@ export function isMatrixMarket(head: string): boolean {
 }
 
 /** Each line that is no comment, split at white space. */
-async function* entriesOf(file: InputFile): AsyncGenerator<[fields: string[], line: number][]> {
-  for await (const { records, lines } of batchesOf(file, { delimiter: "\0", newline: "\n", byteOrderMark: false })) {
+async function* entriesOf(file: InputFile, head: string): AsyncGenerator<[fields: string[], line: number][]> {
+  for await (const { records, lines } of batchesOf(file, {
+    delimiter: "\0",
+    newline: head.includes("\n") ? "\n" : "\r",
+    byteOrderMark: false,
+  })) {
     yield records.flatMap(([text], index): [string[], number][] =>
       text.startsWith("%") ? [] : [[text.trim().split(/\s+/), lines[index]]],
     );
@@ -48,7 +52,7 @@ export async function readMatrixMarket(file: InputFile, head: string): Promise<R
   let size: number[] | undefined;
   // A dense file runs down each column, from the diagonal if it is symmetric.
   let [count, next] = [0, [mirror < 0 ? 1 : 0, 0]];
-  for await (const entries of entriesOf(file)) {
+  for await (const entries of entriesOf(file, head)) {
     for (const [fields, line] of entries) {
       if (!size) {
         size = readSize(file, fields, line, dense, mirror);

@@ -43,6 +43,14 @@ function checkIds({ sheet: { file }, row, lineOf }: Turned, ids: string[], colum
       "duplicate-cell",
     );
   }
+  const last = ids.length - 1;
+  if (!file.options?.layout && /^(grand )?(total|sum|mean|average)s?:?$/i.test(ids[last])) {
+    throw ambiguous(
+      file,
+      lineOf(last, row),
+      `${show(ids[last])} looks like a summary of the other rows. Remove it, or pass --wide ${view} to fit it as a row.`,
+    );
+  }
   const seen = new Map<string, number>();
   for (let record = 0; (file.options?.duplicates ?? "error") === "error" && record < ids.length; record++) {
     const earlier = seen.get(ids[record]);

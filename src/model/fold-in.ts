@@ -70,7 +70,7 @@ function lineFrom(fitted: Fitted, view: FittedView, side: number, given: NewCell
 }
 
 /** A new column of a table brings its own unit. */
-function newColumnUnits(fitted: Fitted, view: FittedView, { values }: Line): Pick<Evidence, "units"> {
+function newColumnUnits(fitted: Fitted, { values }: Line): Pick<Evidence, "units"> {
   const summaries = summarise({ kind: "matrix", columns: new Int32Array(values.length), values, columnIds: [] });
   return fitted.settings.offsets
     ? { units: centredUnits(summaries, (summary) => summary.deviation * fitted.factorScale ** 2) }
@@ -103,7 +103,7 @@ export function foldIn(fitted: Fitted, setName: string, cellsByView: Readonly<Re
         `View ${show(name)} has neither rows nor columns of set ${show(setName)}. Leave it out.`,
       );
     const line = lineFrom(fitted, view, side, given, ignored);
-    return { view, side, line, ...(side === 1 && view.kind === "table" ? newColumnUnits(fitted, view, line) : {}) };
+    return { view, side, line, ...(side === 1 && view.kind === "table" ? newColumnUnits(fitted, line) : {}) };
   });
   const subjects = new Map(
     fitted.sets.flatMap(({ name, size }, set) => {

@@ -1,7 +1,8 @@
 import { type Dataset, link, readViews } from "../data/dataset.js";
-import { countPerColumn, type Views } from "../data/matrix.js";
+import type { Views } from "../data/matrix.js";
+import { dataRemarks } from "../data/remarks.js";
 import { Runner } from "../engine/runner.js";
-import { PcmfError, show, showAll } from "../errors.js";
+import { PcmfError, showAll } from "../errors.js";
 import { chooseHidden, isCheckable, withoutHidden } from "../fit/automatic/hold-out.js";
 import { AutomaticFit } from "../fit/automatic/run.js";
 import { isLarge, isSmall } from "../fit/automatic/size.js";
@@ -29,18 +30,6 @@ interface Job {
   dataset: Dataset;
   scaling: Scaling;
   earlier?: Fitted;
-}
-
-function dataRemarks({ views }: Dataset): string[] {
-  return views.flatMap(({ name, kind, columns, columnIds, listedColumns, unused }) => {
-    if (columns.length === 0 && unused.length === 0) return [`View ${show(name)} has no observed cells.`];
-    const counts = kind === "table" ? countPerColumn(columns, columnIds.length) : [];
-    const empty = columnIds.filter((_, column) => counts[column] === 0 && listedColumns?.[column] !== 0);
-    return [
-      ...(empty.length > 0 ? [`View ${show(name)} has empty columns, which cannot be filled: ${showAll(empty)}.`] : []),
-      ...(unused.length > 0 ? [`View ${show(name)} has free text, which is unused: ${showAll(unused)}.`] : []),
-    ];
-  });
 }
 
 function assemble(

@@ -64,7 +64,8 @@ export function plotExperiment({ results, settings }: Experiment, options: PlotO
     marginTop: 44,
     marginBottom: 44,
     x: {
-      label: `shared rank c (${settings.factors} factors, ${+(100 * settings.observed).toFixed(2)}% observed)`,
+      label: `shared rank (${settings.factors}, ${+(100 * settings.observed).toFixed(2)}% observed)`,
+      labelArrow: false,
       labelAnchor: "center",
       ticks: settings.shared,
       tickFormat: "d",
@@ -88,7 +89,7 @@ export function plotExperiment({ results, settings }: Experiment, options: PlotO
 
 /** Both bounds against the shared rank, beside the error that no consistent fit can exceed. */
 export function plotBounds(bounds: readonly PartialBound[], options: PlotOptions = {}): Element {
-  const names = { corrected: "corrected (guarantee)", published: "published (none)", trivial: "vacuous above" };
+  const names = { corrected: "corrected: holds", published: "published: fails", trivial: "vacuous above" };
   const points = bounds.flatMap((bound) =>
     (["corrected", "published", "trivial"] as const).map((which) => ({
       shared: bound.shared,
@@ -113,7 +114,7 @@ export function plotBounds(bounds: readonly PartialBound[], options: PlotOptions
     color: { domain: Object.values(names), range: COLOURS },
     marks: [
       Plot.line(points, { x: "shared", y: "value", stroke: "name", marker: bounds.length > 60 ? undefined : "dot" }),
-      key(Object.values(names), 128),
+      key(Object.values(names), 134),
     ],
   });
 }
@@ -136,7 +137,7 @@ export function plotComparison(comparisons: readonly Comparison[], options: Plot
     marginBottom: 44,
     marginLeft: 24 + 7 * Math.max(0, ...comparisons.map(({ view }) => label(view).length)),
     x: {
-      label: "% change in loss from sharing (left is better)",
+      label: "% change in loss",
       labelAnchor: "center",
       labelArrow: false,
       grid: true,

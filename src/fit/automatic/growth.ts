@@ -16,9 +16,6 @@ const POWER_ITERATIONS = 3;
 /** Below 1, because a few iterations and a fit's own residuals both understate a candidate. */
 const LEAST_STRENGTH = 0.8;
 
-/** With many cells the factors worth having stand out, and trying the rest is what takes the time. */
-const LEAST_STRENGTH_WHEN_LARGE = 0.95;
-
 /** A weak factor started at its true size dies before it has found its direction. */
 const LEAST_SIGNAL = 3;
 
@@ -162,10 +159,11 @@ export async function grow(
       candidates.push(...(await search(problem, posterior, group, Math.min(most, wanted), random)));
     }
   }
-  const chosen = choose(candidates, most, isLarge(problem) && !implicit ? LEAST_STRENGTH_WHEN_LARGE : LEAST_STRENGTH);
+  // Before there are factors the noise is overstated, which hides weak ones. A large fit cannot spare a round to find that out.
+  const chosen = choose(candidates, most, posterior.rank === 0 && isLarge(problem) ? 0 : LEAST_STRENGTH);
   if (chosen.length === 0) return 0;
   const first = posterior.rank;
   selectFactors(problem, posterior, [...range(first), ...chosen.map(() => -1)]);
-  chosen.forEach((candidate, index) => plant(problem, posterior, candidate, first + index));
+  for (const [index, candidate] of chosen.entries()) plant(problem, posterior, candidate, first + index);
   return chosen.length;
 }

@@ -34,9 +34,14 @@ export function prune(problem: Problem, posterior: Posterior, least: number): nu
   return dropped;
 }
 
+/** How many factors clearly raise the bound. */
+export function countClear(problem: Problem, posterior: Posterior): number {
+  return worth(problem, posterior).filter((value) => value >= 1.1).length;
+}
+
 /** Weak factors help beside strong ones, but when none clearly raises the bound, the data are taken for noise. */
 export function dropIfAllWeak(problem: Problem, posterior: Posterior): void {
-  if (worth(problem, posterior).every((value) => value < 1.1)) selectFactors(problem, posterior, []);
+  if (countClear(problem, posterior) === 0) selectFactors(problem, posterior, []);
 }
 
 /** Holds a factor at zero in each set that has too little evidence for it, which turns it off in that set's views. */

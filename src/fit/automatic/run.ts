@@ -8,7 +8,7 @@ import { grow } from "./growth.js";
 import { implicitPrecision } from "./noise.js";
 import { patternFeatures } from "./pattern.js";
 import { addCovariances, emptyPosterior, type Posterior } from "./posterior.js";
-import { dropIfAllWeak, prune, switchOff } from "./pruning.js";
+import { countClear, dropIfAllWeak, prune, switchOff } from "./pruning.js";
 import { rotate } from "./rotation.js";
 import { affordsCovariances, isLarge, isSmall, leastRounds } from "./size.js";
 import { type SweepStyle, sweep } from "./sweep.js";
@@ -91,17 +91,17 @@ export class AutomaticFit {
       await this.#sweep("start");
       if (count % 2 === 1) rotate(this.#problem, this.posterior);
     }
-    prune(this.#problem, this.posterior, isLarge(this.#problem) ? FINAL_WORTH : EARLY_WORTH);
+    prune(this.#problem, this.posterior, EARLY_WORTH);
     return added;
   }
 
-  /** Adds factors in rounds, for as long as half of each round survives. */
+  /** Adds factors in rounds, for as long as half of each round survives, or most of it where sweeps are dear. */
   async #search(random: Random): Promise<void> {
     const { posterior, plan, tracker } = this;
     const problem = this.#problem;
     if (isSmall(problem)) this.#addCovariancesIfAffordable();
     await this.#sweep("start");
-    await this.#sweep("start");
+    if (!isLarge(problem)) await this.#sweep("start");
     const implicit = problem.dataset.views.map(({ kind }) => kind === "implicit");
     // Implicit views have no noise level to stop at, so they get their factors at once and leave room for the others.
     if (implicit.includes(true))
@@ -110,7 +110,10 @@ export class AutomaticFit {
       const before = posterior.rank;
       const room = plan.maxFactors - before;
       const added = await this.#round(Math.min(Math.max(ROUND_FACTORS, Math.ceil(before / 2)), room), false, random);
-      growing = added < room && posterior.rank - before >= Math.max(1, added / 2);
+      const [gained, share] = isLarge(problem)
+        ? [countClear(problem, posterior) - before, 0.8]
+        : [posterior.rank - before, 0.5];
+      growing = added < room && gained >= Math.max(1, share * added);
     }
   }
 
