@@ -4,6 +4,7 @@ import { realTasks } from "../test/support/real-tasks.mjs";
 /** The real tasks with no settings: scores, the coverage of intervals, and each table against its fit alone. */
 export async function* accuracy({ data }) {
   if (!data) return yield { measure: "Accuracy on the real tasks", skipped: "needs --data FOLDER" };
+  const scores = {};
   for (const [name, task] of Object.entries(realTasks(data))) {
     const views = await task.views();
     const model = await fit(views);
@@ -15,6 +16,7 @@ export async function* accuracy({ data }) {
       value: score,
       detail: `${model.structure.factors.length} factors`,
     };
+    scores[name] = score;
     if (coverage) yield { measure: `${name}: coverage of 90% intervals`, least: 0.87, most: 0.93, value: coverage };
     if (!byView) continue;
     const ratios = [];
@@ -23,4 +25,9 @@ export async function* accuracy({ data }) {
     const [[value, worst]] = ratios.sort(([a], [b]) => b - a);
     yield { measure: `${name}: worst view, joint over alone`, most: 1.02, value, detail: worst };
   }
+  yield {
+    measure: "lastfm: NDCG with friends over without",
+    least: 0.99,
+    value: scores["lastfm with friends"] / scores.lastfm,
+  };
 }

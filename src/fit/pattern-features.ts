@@ -9,14 +9,14 @@ export function featureCount(patterns: readonly Pattern[]): number {
   return patterns.reduce((count, pattern) => count + pattern.directions + 1, 1);
 }
 
-/** |z|² for z = (Σ projection[neighbour]) / √(1 + cells). `sums` holds that sum from `from` on. */
+/** |z|² for z = (Σ projection[neighbour]) / (1 + cells)^¼. `sums` holds that sum from `from` on. */
 export function squaredLength(directions: number, sums: Float32Array, from: number, cells: number): number {
   let squares = 0;
   for (let k = 0; k < directions; k++) squares += sums[from + k] ** 2;
-  return squares / (1 + cells);
+  return squares / Math.sqrt(1 + cells);
 }
 
-/** Writes an entity's features: z at about unit length, and its centred log count, held within the training range. */
+/** Writes an entity's features: z with its length squeezed below a limit, and its centred log count, held within the training range. */
 export function writeFeatures(
   pattern: Pattern,
   sums: Float32Array,
@@ -26,7 +26,8 @@ export function writeFeatures(
   to: number,
 ): void {
   const { directions, softening, logCounts } = pattern;
-  const scale = DIRECTION_WEIGHT / Math.sqrt((1 + cells) * (squaredLength(directions, sums, from, cells) + softening));
+  const scale =
+    DIRECTION_WEIGHT / Math.sqrt(Math.sqrt(1 + cells) * (squaredLength(directions, sums, from, cells) + softening));
   for (let k = 0; k < directions; k++) out[to + k] = scale * sums[from + k];
   out[to + directions] = clamp(Math.log1p(cells), logCounts[0], logCounts[2]) - logCounts[1];
 }

@@ -85,7 +85,7 @@ async function buildFeatures(problem: Problem, set: number, patterns: Pattern[])
     const [width, first] = [padded(pattern.directions), featureCount(patterns.slice(0, index))];
     // Entities with few cells keep short feature vectors instead of being stretched to unit length.
     pattern.softening ||=
-      0.1 * mean(range(rows).map((row) => squaredLength(pattern.directions, sums, row * width, side.counts[row]))) || 1;
+      mean(range(rows).map((row) => squaredLength(pattern.directions, sums, row * width, side.counts[row]))) || 1;
     for (let row = 0; row < rows; row++) {
       out[(row * values.stride) / 4] = 1;
       writeFeatures(pattern, sums, row * width, side.counts[row], out, (row * values.stride) / 4 + first);

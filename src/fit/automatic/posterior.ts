@@ -188,3 +188,7 @@ export function addCovariances({ workspace }: Problem, posterior: Posterior): vo
     );
   }
 }
+
+export function dropCovariances({ sets }: Posterior): void {
+  for (const set of sets) set.covariances = undefined;
+}

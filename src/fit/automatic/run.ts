@@ -7,7 +7,7 @@ import type { Tracker } from "../progress.js";
 import { grow } from "./growth.js";
 import { implicitPrecision } from "./noise.js";
 import { patternFeatures } from "./pattern.js";
-import { addCovariances, emptyPosterior, type Posterior } from "./posterior.js";
+import { addCovariances, dropCovariances, emptyPosterior, type Posterior } from "./posterior.js";
 import { countClear, dropIfAllWeak, prune, switchOff } from "./pruning.js";
 import { rotate } from "./rotation.js";
 import { affordsCovariances, isLarge, isSmall, leastRounds } from "./size.js";
@@ -85,6 +85,10 @@ export class AutomaticFit {
 
   /** Adds factors, lets them find their place, and drops those that do not. Returns how many were tried. */
   async #round(most: number, implicit: boolean, random: Random): Promise<number> {
+    const rank = this.posterior.rank + most;
+    if (isSmall(this.#problem) && !implicit && affordsCovariances(this.#problem, rank))
+      addCovariances(this.#problem, this.posterior);
+    else dropCovariances(this.posterior);
     const added = await grow(this.#problem, this.posterior, most, implicit, random);
     this.capped = this.posterior.rank === this.plan.maxFactors;
     for (let count = 0; added > 0 && count < ROUND_SWEEPS; count++) {
@@ -99,7 +103,6 @@ export class AutomaticFit {
   async #search(random: Random): Promise<void> {
     const { posterior, plan, tracker } = this;
     const problem = this.#problem;
-    if (isSmall(problem)) this.#addCovariancesIfAffordable();
     await this.#sweep("start");
     if (!isLarge(problem)) await this.#sweep("start");
     const implicit = problem.dataset.views.map(({ kind }) => kind === "implicit");
@@ -156,8 +159,9 @@ export class AutomaticFit {
     const { posterior, tracker } = this;
     const problem = this.#problem;
     const exact = this.#whole;
-    if (exact && tracker.left > 1) await this.#sweep("fit");
-    for (const set of posterior.sets) set.covariances = undefined;
+    // Cells that were hidden until now have not been fitted, so their errors must not reach the noise.
+    if (exact && tracker.left > 1) await sweep(problem, posterior, tracker, { stage: "fit", frozen: true });
+    dropCovariances(posterior);
     const swept = tracker.left > 0;
     if (swept)
       await sweep(problem, posterior, tracker, { stage: "fit", frozen: true, gradient: exact ? undefined : GRADIENT });

@@ -23,7 +23,7 @@ function covarianceWork(problem: Sized, rank: number): number {
 
 export function affordsCovariances(problem: Sized, rank: number): boolean {
   const bytes = 4 * triangleSize(rank + 1) * sum(problem.dataset.sets.map(({ ids }) => ids.length));
-  const implicit = problem.dataset.views.every(({ kind }) => kind === "implicit");
+  const implicit = problem.dataset.views.some(({ kind }) => kind === "implicit");
   return !isLarge(problem) && bytes <= 2 ** 28 && covarianceWork(problem, rank) <= (implicit ? 1e8 : 1e10);
 }
 
