@@ -35,7 +35,7 @@ export function packPanel(
   }
 }
 
-/** Four rows by eight columns of G, held in eight registers, over two neighbours a turn. */
+/** Four rows by eight columns of G, held in eight registers. */
 function wideTile(left: usize, right: usize, length: usize, g0: usize, gramStride: usize): void {
   const g1 = g0 + gramStride,
     g2 = g1 + gramStride,
@@ -50,8 +50,8 @@ function wideTile(left: usize, right: usize, length: usize, g0: usize, gramStrid
     c31 = v128.load(g3, 16);
   const end = left + length;
   do {
-    let y0 = v128.load(right);
-    let y1 = v128.load(right, STRIP_BYTES);
+    const y0 = v128.load(right),
+      y1 = v128.load(right, STRIP_BYTES);
     let x = v128.load32_splat(left);
     c00 = multiplyAdd(x, y0, c00);
     c01 = multiplyAdd(x, y1, c01);
@@ -64,22 +64,8 @@ function wideTile(left: usize, right: usize, length: usize, g0: usize, gramStrid
     x = v128.load32_splat(left, 12);
     c30 = multiplyAdd(x, y0, c30);
     c31 = multiplyAdd(x, y1, c31);
-    y0 = v128.load(right, 16);
-    y1 = v128.load(right, STRIP_BYTES + 16);
-    x = v128.load32_splat(left, 16);
-    c00 = multiplyAdd(x, y0, c00);
-    c01 = multiplyAdd(x, y1, c01);
-    x = v128.load32_splat(left, 20);
-    c10 = multiplyAdd(x, y0, c10);
-    c11 = multiplyAdd(x, y1, c11);
-    x = v128.load32_splat(left, 24);
-    c20 = multiplyAdd(x, y0, c20);
-    c21 = multiplyAdd(x, y1, c21);
-    x = v128.load32_splat(left, 28);
-    c30 = multiplyAdd(x, y0, c30);
-    c31 = multiplyAdd(x, y1, c31);
-    left += 32;
-    right += 32;
+    left += 16;
+    right += 16;
   } while (left < end);
   v128.store(g0, c00);
   v128.store(g0, c01, 16);

@@ -71,7 +71,7 @@ export function plotExperiment({ results, settings }: Experiment, options: PlotO
       tickFormat: "d",
       inset: 12,
     },
-    y: { label: "RMSE", zero: true, grid: true, nice: true },
+    y: { label: "RMSE", grid: true, nice: true },
     color: { domain: methods, range: COLOURS },
     marks: [
       Plot.ruleX(results, {
