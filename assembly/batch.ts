@@ -12,8 +12,26 @@ export function ownWeight(link: Link, entity: i32): f32 {
   return link.ownWeights ? link.weight * load<f32>(at(link.ownWeights, entity)) : link.weight;
 }
 
-/** The cells' weights in the Gram matrix, before `ownWeight`. */
+/**
+ * Touches every cache line of a batch's neighbours. WebAssembly has no prefetch, but a loop this short
+ * keeps many misses in flight, where the arithmetic that follows would wait for a few at a time.
+ */
+function fetchAhead(link: Link, cell: i32, count: i32, sink: usize): void {
+  const picks = at(link.neighbours, cell),
+    means = link.means,
+    stride = link.stride;
+  let mixed = 0;
+  for (let q = 0; q < count; q++) {
+    const row = means + (load<i32>(at(picks, q)) as usize) * stride;
+    mixed ^= load<i32>(row + stride - 4);
+    for (let t: usize = 0; t < stride; t += 64) mixed ^= load<i32>(row + t);
+  }
+  store<i32>(sink, mixed);
+}
+
+/** The cells' weights in the Gram matrix, before `ownWeight`. Every pass over a batch starts here. */
 export function readWeights(link: Link, cell: i32, count: i32, weights: usize): void {
+  if (link.distant) fetchAhead(link, cell, count, weights);
   const given = link.background ? link.values : link.cellWeights;
   const limit = i32x4.splat(count);
   for (let q = 0; q < count; q += 4) {

@@ -23,6 +23,8 @@ export class Link {
   means: usize;
   stride: usize;
   rank: i32;
+  /** Whether `means` is too large for the cache, so that each batch's rows are worth fetching ahead. */
+  distant: i32;
   /** The coordinate of the neighbours' offset, or −1. */
   neighbourOffset: i32;
   /** The neighbours' uncertainty: diagonals laid out as `means`, or whole covariances. */

@@ -26,7 +26,7 @@ export async function* gramKernel() {
   };
 }
 
-const RANK_32 = { ranks: { private: 32 }, lambda: 15, maxSweeps: 10, tolerance: 0 };
+const RANK_32 = { ranks: { private: 32 }, lambda: 15, maxSweeps: 8, tolerance: 0 };
 
 export async function* threads() {
   const time = (count) => () => seconds(() => fitTriplets(ratings("10M").train, { ...RANK_32, threads: count }));

@@ -15,6 +15,11 @@ const cellsOf = (key, id, across) => ratings.filter((own) => own[key] === id).ma
 describe.each([
   ["fixed ratings", "matrix", { ...FIXED, tolerance: 1e-7 }],
   ["fixed ratings by gradient", "matrix", { ...FIXED, solver: "gradient", tolerance: 1e-7 }],
+  [
+    "fixed ratings by gradient at rank 48",
+    "matrix",
+    { ranks: { shared: 48 }, lambda: 3, solver: "gradient", tolerance: 1e-7 },
+  ],
   ["fixed clicks", "implicit", { ...FIXED, tolerance: 1e-7 }],
   ["automatic ratings", "matrix", {}],
   ["automatic clicks", "implicit", {}],

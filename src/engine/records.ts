@@ -14,6 +14,7 @@ export const LINK_FIELDS = [
   "means",
   "stride",
   "rank",
+  "distant",
   "neighbourOffset",
   "variances",
   "covariances",

@@ -4,7 +4,7 @@ import { floatsOf, weightedSum } from "../engine/dense.js";
 import { RIDGE_OFF } from "../engine/records.js";
 import type { PosteriorSet } from "./automatic/posterior.js";
 import type { End, Fitted, FittedSet, FittedView } from "./fitted.js";
-import { columnErrors } from "./half-step.js";
+import { viewError } from "./half-step.js";
 import type { Problem, Side } from "./problem.js";
 import type { SetState, State, ViewState } from "./state.js";
 
@@ -55,10 +55,7 @@ async function explainedShares(
 ): Promise<Pick<FittedView, "shares" | "residual">> {
   const { ends } = state.views[index];
   const offsetsOnly = { ...state, views: state.views.map((view) => keepFactors(view, [])) };
-  const [left, whole] = [
-    sum(await columnErrors(problem, state, index)),
-    sum(await columnErrors(problem, offsetsOnly, index)),
-  ];
+  const [left, whole] = [await viewError(problem, state, index), await viewError(problem, offsetsOnly, index)];
   const [rows, columns] = problem.sides[index].map((side) => weightedSquares(problem, state.sets[side.set], side));
   const sizes = ends[0].coordinates.map((coordinate, k) => rows[coordinate] * columns[ends[1].coordinates[k]]);
   const explained = whole > 0 && sum(sizes) > 0 ? Math.min(Math.max(1 - left / whole, 0), 1) : 0;

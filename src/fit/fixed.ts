@@ -3,7 +3,7 @@ import { range, sum } from "../arrays.js";
 import { copyColumns } from "../engine/dense.js";
 import type { Random } from "../random.js";
 import { fixedState, type Ranks } from "./fixed-layout.js";
-import { columnErrors, type Gradient, halfStep } from "./half-step.js";
+import { type Gradient, halfStep, viewError } from "./half-step.js";
 import { splitByPrincipalAngles } from "./principal-angles.js";
 import { colourSets, type Problem } from "./problem.js";
 import type { Tracker } from "./progress.js";
@@ -29,7 +29,10 @@ const FALL_PER_SWEEP = 0.88;
 const OFFSET_RIDGE = 5;
 
 /** Gradient steps enough to call the last half-step exact. */
-const EXACT: Gradient = { gradientSteps: 200, tolerance: 2e-5 };
+const EXACT: Gradient = { gradientSteps: 200, tolerance: 5e-5 };
+
+/** The rank from which that many steps cost less than Cholesky. */
+const EXACT_BY_GRADIENT_ABOVE = 40;
 
 function fallingRidges({ firstRidge, lambda }: FixedPlan, most: number): number[] {
   if (firstRidge <= lambda) return [];
@@ -98,7 +101,7 @@ class FixedFit {
     for (const set of this.#order) await halfStep(problem, state, set, plan.gradient);
     let [error, total] = [0, 0];
     for (const [view, { weight, columns }] of problem.dataset.views.entries()) {
-      error += weight * sum(await columnErrors(problem, state, view));
+      error += weight * (await viewError(problem, state, view));
       total += (weight * columns.length) / problem.errorScales[view];
     }
     const objective = (error + penalty(problem, state)) * plan.objectiveScale;
@@ -182,6 +185,12 @@ export async function fitFixed(
     converged = plan.tolerance > 0 && before - objective <= plan.tolerance * objective;
     before = objective;
   }
-  await halfStep(problem, state, problem.dataset.views[0].sets[0], plan.gradient && EXACT);
+  const [rows] = problem.dataset.views[0].sets;
+  await halfStep(
+    problem,
+    state,
+    rows,
+    state.sets[rows].means.columns > EXACT_BY_GRADIENT_ABOVE ? plan.gradient && EXACT : undefined,
+  );
   return { state, converged };
 }

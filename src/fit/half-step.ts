@@ -1,4 +1,4 @@
-import { range } from "../arrays.js";
+import { range, sum } from "../arrays.js";
 import { allocateDense, background, copyColumns, type Dense, putSmall } from "../engine/dense.js";
 import type { RangeKernel } from "../engine/kernels.js";
 import type { Link, Step } from "../engine/records.js";
@@ -10,6 +10,8 @@ export interface Gradient {
   gradientSteps: number;
   tolerance: number;
 }
+
+const CACHE_BYTES = 2 ** 21;
 
 /** Describes one side for the kernels, allocating what it needs. */
 function linkOf(problem: Problem, state: State, { view, side, neighbourSet, arrays }: Side): Link {
@@ -33,6 +35,7 @@ function linkOf(problem: Problem, state: State, { view, side, neighbourSet, arra
     means: means.address,
     stride: means.stride,
     rank,
+    distant: Number(means.rows * means.stride > CACHE_BYTES),
     neighbourOffset,
     variances: variances?.address,
     covariances: covariances?.address,
@@ -107,11 +110,17 @@ export function halfStep(
   );
 }
 
-/** Each column's squared error at the means, without the view's weight or the column's precision. */
-export async function columnErrors(problem: Problem, state: State, view: number): Promise<Float32Array> {
-  const sides = [problem.sides[view][1]];
-  const atMeans = { ...state, sets: state.sets.map(({ means, ridge }) => ({ means, ridge })) };
-  return (await runOver(problem, atMeans, "measureErrors", sides, sides, {}))[0];
+function withoutPrecisions(state: State): State {
+  return { ...state, views: state.views.map((view) => ({ ...view, columnPrecisions: undefined })) };
+}
+
+/** A view's squared error at the means, without its weight or its columns' precisions. */
+export async function viewError(problem: Problem, state: State, view: number): Promise<number> {
+  // From the side with more entities, the neighbours are the fewer and stay in the cache.
+  const [rows, columns] = problem.sides[view];
+  const sides = [rows.counts.length > columns.counts.length ? rows : columns];
+  const atMeans = { ...withoutPrecisions(state), sets: state.sets.map(({ means, ridge }) => ({ means, ridge })) };
+  return sum((await runOver(problem, atMeans, "measureErrors", sides, sides, {}))[0]);
 }
 
 function projection(operand: Dense, product: Dense): Partial<Step> {
@@ -126,8 +135,7 @@ export async function projectResiduals(
   operand: Dense,
   product: Dense,
 ): Promise<void> {
-  const unweighted = { ...state, views: state.views.map((view) => ({ ...view, columnPrecisions: undefined })) };
-  await runOver(problem, unweighted, "projectResiduals", [side], [], projection(operand, product));
+  await runOver(problem, withoutPrecisions(state), "projectResiduals", [side], [], projection(operand, product));
 }
 
 /** product = A · operand, where A has a 1 for each of the side's cells. */
