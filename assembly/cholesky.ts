@@ -94,7 +94,7 @@ export function invert(step: Step, system: usize, columns: usize, diagonalOnly: 
   for (let a = 0; a < size; a++) {
     const row = systemRow(step, system, a);
     for (let b = diagonalOnly ? a : 0; b <= a; b++) {
-      v128.store(entry(row, b), inline.always(laneDot(entry(columns, a * size), entry(columns, b * size), a, size)));
+      v128.store(entry(row, b), laneDot(entry(columns, a * size), entry(columns, b * size), a, size));
     }
   }
 }

@@ -83,7 +83,7 @@ function sumOf(
   squared: bool,
 ): void {
   let t: usize = 0;
-  for (; t + 128 <= bytes; t += 128) {
+  for (; !squared && t + 128 <= bytes; t += 128) {
     const sums = out + t;
     let s0 = v128.load(sums),
       s1 = v128.load(sums, 16),
@@ -114,7 +114,7 @@ function sumOf(
     v128.store(sums, s6, 96);
     v128.store(sums, s7, 112);
   }
-  if (t + 64 <= bytes) {
+  while (t + 64 <= bytes) {
     const sums = out + t;
     let s0 = v128.load(sums),
       s1 = v128.load(sums, 16),

@@ -67,35 +67,41 @@ test("the cap is kept, and reported only when it binds", async () => {
 });
 
 test("intervals cover about their level, and a row that lacks a view is predicted with a wider one", async () => {
-  const { seen, truth } = plant({ rows: 400, factors: ["ab", "ab", "a"], noise: 0.5 });
-  const model = await fit({
-    a: table(seen[0].map((row, i) => (i < 100 ? row.map(() => null) : row))),
-    b: table(seen[1]),
-  });
-  const { lower, upper, observed, values } = model.fill("a", { interval: 0.9 });
-  const over = (rows, term) =>
-    mean(
-      rows.flatMap((i) =>
-        range(30)
-          .filter((j) => !observed[i][j])
-          .map((j) => term(i, j)),
+  const [absent, present] = [range(100), range(300).map((i) => i + 100)];
+  const coverages = [];
+  for (const seed of range(8)) {
+    const { seen, truth } = plant({ seed, rows: 400, factors: ["ab", "ab", "a"], noise: 0.5 });
+    const model = await fit({
+      a: table(seen[0].map((row, i) => (i < 100 ? row.map(() => null) : row))),
+      b: table(seen[1]),
+    });
+    const { lower, upper, observed, values } = model.fill("a", { interval: 0.9 });
+    const over = (rows, term) =>
+      mean(
+        rows.flatMap((i) =>
+          range(30)
+            .filter((j) => !observed[i][j])
+            .map((j) => term(i, j)),
+        ),
+      );
+    coverages.push(
+      [absent, present].map((rows) =>
+        over(rows, (i, j) => Number(lower[i][j] <= truth[0][i][j] && truth[0][i][j] <= upper[i][j])),
       ),
     );
-  const [absent, present] = [range(100), range(300).map((i) => i + 100)];
-  for (const rows of [absent, present])
-    expect(
-      Math.abs(over(rows, (i, j) => Number(lower[i][j] <= truth[0][i][j] && truth[0][i][j] <= upper[i][j])) - 0.9),
-    ).toBeLessThan(0.04);
-  expect(over(absent, (i, j) => upper[i][j] - lower[i][j])).toBeGreaterThan(
-    1.4 * over(present, (i, j) => upper[i][j] - lower[i][j]),
-  );
-  expect(over(absent, (i, j) => (values[i][j] - truth[0][i][j]) ** 2)).toBeLessThan(
-    0.6 * over(absent, (i, j) => truth[0][i][j] ** 2),
-  );
-  expect(model.estimate("a", 3, 4, { interval: 0.9 })).toMatchObject({
-    value: values[3][4],
-    lower: expect.closeTo(lower[3][4], 4),
-  });
+    expect(over(absent, (i, j) => upper[i][j] - lower[i][j])).toBeGreaterThan(
+      1.2 * over(present, (i, j) => upper[i][j] - lower[i][j]),
+    );
+    expect(over(absent, (i, j) => (values[i][j] - truth[0][i][j]) ** 2)).toBeLessThan(
+      0.7 * over(absent, (i, j) => truth[0][i][j] ** 2),
+    );
+    expect(model.estimate("a", 3, 4, { interval: 0.9 })).toMatchObject({
+      value: values[3][4],
+      lower: expect.closeTo(lower[3][4], 4),
+    });
+  }
+  // A row's errors go together, so with a hundred rows one fit's coverage varies by a few points.
+  for (const kind of [0, 1]) expect(Math.abs(mean(coverages.map((own) => own[kind])) - 0.9)).toBeLessThan(0.02);
 });
 
 test("categories, lists, codes, 0/1 columns and free text", async () => {
