@@ -1,8 +1,16 @@
-// Compiles assembly/, and wraps the binary as a module of text. Hexadecimal gzips smaller than base64.
+// Compiles assembly/, and wraps each binary as a module of text. Hexadecimal gzips smaller than base64.
 import { readFileSync, writeFileSync } from "node:fs";
 import asc from "assemblyscript/asc";
 
-const { error } = await asc.main([], { stdout: process.stdout, stderr: process.stderr });
-if (error) throw error;
-writeFileSync("build/kernels.hex.js", `export default "${readFileSync("build/kernels.wasm", "hex")}";\n`);
-writeFileSync("build/kernels.hex.d.ts", "declare const text: string;\nexport default text;\n");
+for (const [entry, name] of [
+  ["index", "kernels"],
+  ["serve", "serve-kernels"],
+]) {
+  const { error } = await asc.main([`assembly/${entry}.ts`, "-o", `build/${name}.wasm`], {
+    stdout: process.stdout,
+    stderr: process.stderr,
+  });
+  if (error) throw error;
+  writeFileSync(`build/${name}.hex.js`, `export default "${readFileSync(`build/${name}.wasm`, "hex")}";\n`);
+  writeFileSync(`build/${name}.hex.d.ts`, "declare const text: string;\nexport default text;\n");
+}

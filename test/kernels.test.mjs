@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test, vi } from "vitest";
 import { allocateDense, floatsOf, putSmall } from "../src/engine/dense.ts";
+import { fitModule } from "../src/engine/platform/fit-module.ts";
 import { LINK_FIELDS, STEP_FIELDS, writeStep } from "../src/engine/records.ts";
 import { Workspace } from "../src/engine/workspace.ts";
 import { cells, fit } from "../src/index.ts";
@@ -19,7 +20,7 @@ function halfStep({
   uncertainty,
   implicit = false,
   counts = COUNTS,
-  workspace = new Workspace(),
+  workspace = new Workspace(undefined, fitModule(false)),
 }) {
   const random = randomSource(rank);
   const size = rank + Number(offsets);
@@ -162,7 +163,7 @@ describe("the half-step agrees with float64", () => {
   });
 
   test("at addresses above 2 GiB", () => {
-    const workspace = new Workspace();
+    const workspace = new Workspace(undefined, fitModule(false));
     workspace.allocate(3 * 2 ** 30);
     for (const kernel of [undefined, "solveByGradient"])
       expectAgreement({ rank: 9, offsets: true, uncertainty: "diagonal", kernel, workspace });

@@ -1,4 +1,4 @@
-import { kernelModule } from "#kernel-module";
+import { serveModule } from "#kernel-module";
 import type { instantiate } from "../../build/kernels.js";
 import { PcmfError } from "../errors.js";
 
@@ -10,10 +10,10 @@ export type RangeKernel = "solveDirect" | "solveByGradient" | "measureErrors" | 
 
 let compiled: WebAssembly.Module | undefined;
 
-/** The single-threaded kernels, compiled on first use. */
-export function singleThreadModule(): WebAssembly.Module {
+/** The kernels of assembly/serve.ts, compiled on first use. A fit needs the platform's `fitModule` instead. */
+export function queryModule(): WebAssembly.Module {
   try {
-    compiled ??= kernelModule();
+    compiled ??= serveModule();
     return compiled;
   } catch (error) {
     const needs = "pcmf needs WebAssembly with SIMD (Node 20, Chrome 91, Firefox 89, Safari 16.4 or later)";

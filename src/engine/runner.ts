@@ -1,7 +1,7 @@
-import { nextTurn, threading } from "#platform";
+import { fitModule, nextTurn, threading } from "#platform";
 import { PcmfError } from "../errors.js";
 import { runChunk, type Task } from "./instantiate.js";
-import { type RangeKernel, singleThreadModule } from "./kernels.js";
+import { queryModule, type RangeKernel } from "./kernels.js";
 import type { Helper } from "./platform/types.js";
 import { type Step, writeStep } from "./records.js";
 import { Workspace } from "./workspace.js";
@@ -33,11 +33,12 @@ export class Runner {
 
   constructor({ threads, memoryLimit, signal }: RunnerOptions) {
     const support = threads > 1 ? threading() : undefined;
-    // Compiling the plain kernels first gives a runtime without SIMD its clear message.
-    const module = singleThreadModule() && support?.module();
+    // Compiling the smaller module first gives a runtime without SIMD its clear message.
+    queryModule();
+    const module = fitModule(support !== undefined);
     this.#signal = signal;
-    this.workspace = new Workspace(memoryLimit, module);
-    for (let count = 1; support && module && count < threads; count++) {
+    this.workspace = new Workspace(memoryLimit, module, support !== undefined);
+    for (let count = 1; support && count < threads; count++) {
       const helper = support.startHelper();
       if (!helper) break;
       this.#helpers.push(helper);

@@ -1,7 +1,7 @@
 import { PcmfError } from "../errors.js";
 import { LIMITS } from "../limits.js";
 import { instantiate } from "./instantiate.js";
-import { type Kernels, singleThreadModule } from "./kernels.js";
+import { type Kernels, queryModule } from "./kernels.js";
 
 const PAGE = 65536;
 const ALIGNMENT = 64;
@@ -26,14 +26,13 @@ export class Workspace {
   /** Memory above this has never been handed out, so it is still zero and not yet resident. */
   #used = ALIGNMENT;
 
-  constructor(limit: number = LIMITS.memory, sharedModule?: WebAssembly.Module) {
-    const module = sharedModule ?? singleThreadModule();
+  constructor(limit: number = LIMITS.memory, module = queryModule(), shared = false) {
     this.#limit = limit;
     try {
       this.memory = new WebAssembly.Memory({
         initial: 1,
         maximum: Math.ceil(limit / PAGE),
-        shared: sharedModule !== undefined,
+        shared,
       });
     } catch (error) {
       const cause = "A cap on address space (ulimit -v) must leave 10 GiB for each, though little of it is used.";

@@ -1,3 +1,4 @@
+import { padded, sum } from "../arrays.js";
 import { badOption, isRecord } from "../checks.js";
 import { levelsOf } from "../data/columns.js";
 import { findId, type Id, isId } from "../data/ids.js";
@@ -5,10 +6,10 @@ import { levelColumn } from "../data/matrix.js";
 import { centredUnits, summarise } from "../data/units.js";
 import { badCell, type CellValue, isUsable, toNumber } from "../data/values.js";
 import { PcmfError, show } from "../errors.js";
-import type { Fitted, FittedView } from "../fit/fitted.js";
+import type { Fitted, FittedSet, FittedView } from "../fit/fitted.js";
 import { pooledPrecision } from "../fit/pooling.js";
 import { factorsOf } from "./factors.js";
-import { findCategory, findSet, findView, type Line } from "./lookup.js";
+import { countsOf, findCategory, findSet, findView, type Line, remembered } from "./lookup.js";
 import { type Evidence, solveOne } from "./solve-one.js";
 import { type Entity, foldedIn, solvedSubject } from "./subject.js";
 
@@ -77,15 +78,36 @@ function newColumnUnits(fitted: Fitted, { values }: Line): Pick<Evidence, "units
     : {};
 }
 
+/** The mean of a set's vectors, weighted by their cells in its first view that has a pattern. */
+const typicalVector = remembered(({ means, size, prior }: FittedSet, fitted) => {
+  const [{ view, side }] = prior?.patterns ?? [];
+  const [counts, typical] = [countsOf(fitted.views[view], fitted)[side], new Float32Array(padded(size))];
+  const total = sum(counts);
+  for (let at = 0; at < means.length; at++)
+    typical[at % typical.length] += (means[at] * counts[Math.floor(at / typical.length)]) / total;
+  return typical;
+});
+
+/**
+ * In training, having no ratings marks an item as obscure. A new one has had no chance to be rated,
+ * so it starts from the typical rated item. The first view's rows are always solved as in training.
+ */
+function newcomerPrior(fitted: Fitted, set: number, evidence: Evidence[]): Float32Array | undefined {
+  const patterns = set === fitted.views[0].ends[0].set ? [] : (fitted.sets[set].prior?.patterns ?? []);
+  const given = patterns.some((pattern) => evidence.some(({ view }) => view === fitted.views[pattern.view]));
+  return patterns.length === 0 || given ? undefined : typicalVector(fitted.sets[set], fitted);
+}
+
 /** A new column's noise is unknown, so it is learned with its loadings, as in training. */
 function solveWithNoise(fitted: Fitted, set: number, evidence: Evidence[]) {
   const noisy = evidence.filter(({ view, side }) => side === 1 && view.columnPrecisions);
-  let solution = solveOne(fitted, set, evidence, noisy);
+  const options = { measured: noisy, prior: newcomerPrior(fitted, set, evidence) };
+  let solution = solveOne(fitted, set, evidence, options);
   for (let round = 0; noisy.length > 0 && round < NOISE_ROUNDS; round++) {
     noisy.forEach((own, index) => {
       own.ownPrecision = pooledPrecision(own.view.pooledNoise ?? 1, solution.errors[index], own.line.values.length);
     });
-    solution = solveOne(fitted, set, evidence, noisy);
+    solution = solveOne(fitted, set, evidence, options);
   }
   return solution;
 }

@@ -126,7 +126,12 @@ function priorMean(fitted: Fitted, set: number, evidence: Evidence[]): Float32Ar
   return mean;
 }
 
-export function solveOne(fitted: Fitted, set: number, evidence: Evidence[], measured: Evidence[] = []): Solution {
+export function solveOne(
+  fitted: Fitted,
+  set: number,
+  evidence: Evidence[],
+  { measured = [], prior }: { measured?: Evidence[]; prior?: Float32Array } = {},
+): Solution {
   const { size, ridge } = fitted.sets[set];
   return withScratch((workspace) => {
     const errors = workspace.allocate(4 * measured.length);
@@ -145,7 +150,7 @@ export function solveOne(fitted: Fitted, set: number, evidence: Evidence[], meas
       covariances: covariances.address,
       covarianceStride: covariances.stride,
     };
-    const priorMeans = workspace.putFloats(priorMean(fitted, set, evidence));
+    const priorMeans = workspace.putFloats(prior ?? priorMean(fitted, set, evidence));
     const { job, scratchBytes } = writeStep(workspace, { size, ridge, links, priorMeans, ...outputs }, "solveDirect");
     const scratch = workspace.allocate(scratchBytes);
     // A half-step measures the errors before its update, so measuring the solution takes a second one.

@@ -1,4 +1,3 @@
-import { kernelModule } from "./module-embedded.js";
 import type { Helper, Request, Threading } from "./types.js";
 
 /** What Node's workers and the web's have in common. */
@@ -9,8 +8,6 @@ interface Port {
 
 /** Starts a worker that reports each finished request to `done`, and its own end to `fail`. */
 type Spawn = (done: () => void, fail: (reason: string) => void) => Port;
-
-let compiled: WebAssembly.Module | undefined;
 
 function startHelper(spawn: Spawn): Helper {
   let waiting: { resolve(): void; reject(reason: string): void } | undefined;
@@ -36,10 +33,6 @@ function startHelper(spawn: Spawn): Helper {
 export function createThreading(cores: number, spawn: Spawn): Threading {
   return {
     cores,
-    module: () => {
-      compiled ??= kernelModule(true);
-      return compiled;
-    },
     startHelper: () => {
       try {
         return startHelper(spawn);

@@ -1,6 +1,6 @@
-import kernels from "../../../build/kernels.wasm";
+import kernels from "../../../build/serve-kernels.wasm";
 
 /** workerd refuses to compile WebAssembly from bytes, but takes an imported module. */
-export function kernelModule(): WebAssembly.Module {
+export function serveModule(): WebAssembly.Module {
   return kernels;
 }

@@ -4,6 +4,8 @@ import { Worker } from "node:worker_threads";
 import { createThreading } from "./helper.js";
 import type { Threading } from "./types.js";
 
+export { fitModule } from "./fit-module.js";
+
 export function nextTurn(): Promise<void> {
   return setImmediate();
 }

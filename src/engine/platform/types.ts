@@ -11,7 +11,5 @@ export interface Helper {
 
 export interface Threading {
   cores: number;
-  /** The kernels, built for shared memory. */
-  module(): WebAssembly.Module;
   startHelper(): Helper | undefined;
 }

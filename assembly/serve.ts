@@ -1,0 +1,6 @@
+// The kernels that a saved model needs. They are also built alone, which keeps pcmf/serve small.
+export { copyColumns, crossProduct, quadraticForms } from "./dense";
+export { directBytes, solveDirect } from "./direct";
+export { dotRows } from "./rows";
+export { selectTop } from "./select";
+export { sumsBytes } from "./sums";
