@@ -52,6 +52,12 @@ test("errors match a count by hand, unseen ids included", async () => {
   );
 });
 
+test("a table's errors are in standard deviations of all its column's cells", async () => {
+  const model = await fit({ a: table([[1], [1], [1], [null]]) }, OFFSETS);
+  const [{ baseline }] = evaluate(model, { a: table([[null], [null], [null], [5]]) });
+  expect(baseline.rmse).toBeCloseTo(4 / Math.sqrt(3), 9);
+});
+
 test("ranking scores match a count by hand", async () => {
   const model = await fit({ clicks: cells(ratings, { row: "user", column: "item" }) });
   const top = model.recommend("clicks", "u1").map(({ id }) => id);

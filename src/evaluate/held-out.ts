@@ -2,7 +2,7 @@
 import { range, sum } from "../arrays.js";
 import { findId, type Id } from "../data/ids.js";
 import { levelColumn, type Matrix } from "../data/matrix.js";
-import { summarise } from "../data/units.js";
+import { type Summary, summarise } from "../data/units.js";
 import type { Fitted, FittedView } from "../fit/fitted.js";
 import { countsOf, lineOf } from "../model/lookup.js";
 import { predictValue } from "../model/predict.js";
@@ -24,22 +24,38 @@ function rowsOf(test: Matrix): { row: Id; cells: number[] }[] {
     .filter(({ cells }) => cells.length > 0);
 }
 
-/** Errors beside those of the training mean. A table's are in standard deviations of their column. */
+/** The standard deviation of two groups of values together. */
+function jointDeviation(first: Summary, second: Summary): number {
+  const count = first.count + second.count;
+  const between = ((first.mean - second.mean) ** 2 * first.count * second.count) / count;
+  return Math.sqrt((first.count * first.deviation ** 2 + second.count * second.deviation ** 2 + between) / count);
+}
+
+/**
+ * Errors beside those of the training mean. A table's are in standard deviations of their column, taken over
+ * training and test cells together: a column that barely varied in training would otherwise swamp the rest.
+ */
 export function heldOutErrors(fitted: Fitted, view: FittedView, test: Matrix): RowResult<number[]>[] {
-  const columnIds = fitted.sets[view.ends[1].set].ids;
-  const summaries = summarise({ ...view, columnIds });
-  const columns = test.columnIds.map((id) => subjectOf(fitted, view.ends[1].set, id));
-  const summaryOf = (cell: number) => summaries[view.kind === "table" ? columns[test.columns[cell]].place : 0];
+  const trained = summarise({ ...view, columnIds: fitted.sets[view.ends[1].set].ids });
+  const held = view.kind === "table" ? summarise({ ...test, kind: "table" }) : undefined;
+  const columns = test.columnIds.map((id, column) => {
+    const subject = subjectOf(fitted, view.ends[1].set, id);
+    const summary = trained[held ? subject.place : 0];
+    // A table's column that is constant, or absent from training, has no unit to measure an error in.
+    const unit = !held ? 1 : summary?.count > 0 ? jointDeviation(summary, held[column]) : 0;
+    return { subject, mean: summary?.mean, unit };
+  });
   return rowsOf(test).map(({ row, cells }) => {
     const subject = subjectOf(fitted, view.ends[0].set, row);
-    // A table's column that was constant or absent in training has no unit to measure an error in.
-    const scored = cells.filter((cell) => view.kind !== "table" || summaryOf(cell)?.deviation > 0);
-    const error = (cell: number, guess: number) =>
-      (guess - test.values[cell]) / (view.kind === "table" ? summaryOf(cell).deviation : 1);
+    const scored = cells
+      .map((cell) => ({ column: columns[test.columns[cell]], value: test.values[cell] }))
+      .filter(({ column }) => column.unit > 0);
     return {
       row,
-      model: scored.map((cell) => error(cell, predictValue(fitted, view, subject, columns[test.columns[cell]]))),
-      baseline: scored.map((cell) => error(cell, summaryOf(cell).mean)),
+      model: scored.map(
+        ({ column, value }) => (predictValue(fitted, view, subject, column.subject) - value) / column.unit,
+      ),
+      baseline: scored.map(({ column, value }) => (column.mean - value) / column.unit),
     };
   });
 }
