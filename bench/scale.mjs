@@ -45,6 +45,7 @@ export async function* scaling() {
   yield* tenTimes("views", { ...linked, views: 30 }, { ...linked, views: 3 });
 }
 
+/** The warm start gets the fewest sweeps that bring it within 0.1% of the cold fit's held-out error. */
 export async function* warmStart() {
   const { train, test } = ratings("1M");
   const earlier = Object.fromEntries(
@@ -54,22 +55,14 @@ export async function* warmStart() {
     ["fixed ranks", { ranks: { private: 16 }, lambda: 15 }],
     ["automatic", {}],
   ]) {
+    const measure = `Warm start after 1% new cells against a cold fit, ${kind}`;
     const start = await fitTriplets(earlier, options);
-    const [warm, cold] = [
-      modelRmse(await fitTriplets(train, { start }), test),
-      modelRmse(await fitTriplets(train, options), test),
-    ];
-    const timed = await interleave(
-      () => seconds(() => fitTriplets(train, options)),
-      () => seconds(() => fitTriplets(train, { start })),
-    );
-    const result = withDetail(timed, `RMSE ${cold.toFixed(4)} / ${warm.toFixed(4)}`);
-    yield {
-      measure: `Warm start after 1% new cells against a cold fit, ${kind}`,
-      least: 3,
-      ...result,
-      ...(warm > 1.001 * cold && { value: 0 }),
-    };
+    const goal = 1.001 * modelRmse(await fitTriplets(train, options), test);
+    const warm = await fewestSweeps(train, { start }, [undefined], (model) => modelRmse(model, test) <= goal);
+    const time = (own) => () => seconds(() => fitTriplets(train, own));
+    const timed = warm && withDetail(await interleave(time(options), time(warm), 5), `maxSweeps ${warm.maxSweeps}`);
+    yield { measure, least: 3, ...(timed ?? { value: 0, detail: "not reached" }) };
+    yield { measure: `${measure}, left to converge`, ...(await interleave(time(options), time({ start }), 5)) };
   }
 }
 

@@ -17,6 +17,7 @@ describe.skipIf(!existsSync(DATA))("real data (set PCMF_DATA to its folder)", ()
     expect(Math.abs(coverage - 0.9)).toBeLessThanOrEqual(0.03);
   });
 
+  // The settings with genres are the best of `pcmf search` on the training files.
   test.each([
     ["movielens, ratings alone", { ranks: { private: 50 }, lambda: 12 }, 0.878],
     ["movielens with genres", { ranks: { shared: 40 }, lambda: 12 }, 0.871],
