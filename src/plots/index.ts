@@ -14,7 +14,7 @@ export function plotStructure({ views, factors }: Structure, options: PlotOption
   );
   const most = Math.max(0.01, ...cells.map(({ share }) => share));
   const marginLeft = 24 + 7 * Math.max(...views.map(({ name }) => label(name).length));
-  const width = options.width ?? Math.max(420, marginLeft + 20 + 36 * factors.length);
+  const width = options.width ?? marginLeft + 20 + Math.max(330, 36 * factors.length);
   const percent = ({ share }: { share: number }) => (100 * share).toFixed(share < 0.0995 ? 1 : 0);
   return draw(
     { ...options, width },
