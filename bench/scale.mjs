@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { load } from "pcmf";
 import { SIZES } from "./generate.mjs";
-import { fitTriplets, interleave, modelRmse, ratings, seconds, withDetail } from "./measure.mjs";
+import { fewestSweeps, fitTriplets, interleave, modelRmse, ratings, seconds, withDetail } from "./measure.mjs";
 
 const FIXED = { ranks: { private: 16 }, lambda: 15, maxSweeps: 8, tolerance: 0, threads: 1 };
 

@@ -18,6 +18,18 @@ export interface RunnerOptions {
   signal?: AbortSignal;
 }
 
+/**
+ * The garbage collector does not feel the size of a shared memory, so unused ones would pile up between
+ * its runs. The last one is used again if it has not been collected, and the weak reference lets it go.
+ */
+let spare: { workspace: WeakRef<Workspace>; limit: number } | undefined;
+
+function sharedWorkspace(limit: number): Workspace {
+  const reused = spare?.limit === limit ? spare.workspace.deref() : undefined;
+  spare = undefined;
+  return reused ?? new Workspace(limit, fitModule(true), true);
+}
+
 export function availableThreads(): number {
   return threading()?.cores ?? 1;
 }
@@ -29,6 +41,10 @@ export class Runner {
   readonly #helpers: Helper[] = [];
   /** Helpers join in as they come up, and one that fails to start is never waited for. */
   readonly #ready: Helper[] = [];
+  readonly #start: number;
+  readonly #limit: number;
+  /** A task was cut off, so a worker may write to the memory for a moment after it is told to stop. */
+  #unfinished = false;
   #lastTurn = Date.now();
 
   constructor({ threads, memoryLimit, signal }: RunnerOptions) {
@@ -37,7 +53,9 @@ export class Runner {
     queryModule();
     const module = fitModule(support !== undefined);
     this.#signal = signal;
-    this.workspace = new Workspace(memoryLimit, module, support !== undefined);
+    this.workspace = support ? sharedWorkspace(memoryLimit) : new Workspace(memoryLimit, module);
+    this.#start = this.workspace.mark();
+    this.#limit = memoryLimit;
     for (let count = 1; support && count < threads; count++) {
       const helper = support.startHelper();
       if (!helper) break;
@@ -67,16 +85,21 @@ export class Runner {
     const counter = workspace.allocate(4);
     const newTask = (): Task => ({ kernel, job, bounds, counter, scratch: workspace.allocate(scratchBytes) });
     const [own, tasks] = [newTask(), helpers.map(newTask)];
+    this.#unfinished = true;
     const answers = Promise.allSettled(helpers.map((helper, index) => helper.ask(tasks[index])));
     while (runChunk(workspace.kernels, workspace.memory, own)) await this.pause();
     for (const answer of await answers) {
       if (answer.status === "fulfilled") continue;
       throw new PcmfError("worker-failed", `A worker thread stopped: ${answer.reason}. Try again with one thread.`);
     }
+    this.#unfinished = false;
     workspace.release(mark);
   }
 
   async close(): Promise<void> {
     await Promise.all(this.#helpers.map((helper) => helper.stop()));
+    if (this.#helpers.length === 0 || this.#unfinished) return;
+    this.workspace.release(this.#start);
+    spare = { workspace: new WeakRef(this.workspace), limit: this.#limit };
   }
 }
