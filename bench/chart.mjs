@@ -6,8 +6,8 @@ export function chart(results) {
   const rows = results.filter(({ least, spread }) => least > 1 && spread);
   const svg = Plot.plot({
     document: parseHTML("<html><body></body></html>").document,
-    width: 820,
-    marginLeft: 370,
+    width: 880,
+    marginLeft: 440,
     marginBottom: 40,
     style: { fontSize: "12px", background: "white", color: "#1b1f24" },
     x: {
