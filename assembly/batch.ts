@@ -13,10 +13,11 @@ export function ownWeight(link: Link, entity: i32): f32 {
 }
 
 /**
- * Touches every cache line of a batch's neighbours. WebAssembly has no prefetch, but a loop this short
+ * Touches every cache line of a batch's neighbours, if they are distant. WebAssembly has no prefetch, but a loop this short
  * keeps many misses in flight, where the arithmetic that follows would wait for a few at a time.
  */
-function fetchAhead(link: Link, cell: i32, count: i32, sink: usize): void {
+export function fetchAhead(link: Link, cell: i32, count: i32, sink: usize): void {
+  if (!link.distant) return;
   const picks = at(link.neighbours, cell),
     means = link.means,
     stride = link.stride;
@@ -29,9 +30,8 @@ function fetchAhead(link: Link, cell: i32, count: i32, sink: usize): void {
   store<i32>(sink, mixed);
 }
 
-/** The cells' weights in the Gram matrix, before `ownWeight`. Every pass over a batch starts here. */
+/** The cells' weights in the Gram matrix, before `ownWeight`. */
 export function readWeights(link: Link, cell: i32, count: i32, weights: usize): void {
-  if (link.distant) fetchAhead(link, cell, count, weights);
   const given = link.background ? link.values : link.cellWeights;
   const limit = i32x4.splat(count);
   for (let q = 0; q < count; q += 4) {

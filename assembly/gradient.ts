@@ -1,7 +1,16 @@
 // The half-step of direct.ts by conjugate gradient, started from the entity's present vector and
 // preconditioned by the system's diagonal. A step costs O(rank) per cell instead of O(rank²).
 // Variances come out as the reciprocals of that diagonal: the mean-field answer.
-import { firstCell, ownWeight, packVector, readFitted, readTargets, readWeights, turnIntoPulls } from "./batch";
+import {
+  fetchAhead,
+  firstCell,
+  ownWeight,
+  packVector,
+  readFitted,
+  readTargets,
+  readWeights,
+  turnIntoPulls,
+} from "./batch";
 import { Link, linkOf, Step } from "./records";
 import { sumPicked, sumPickedSquares, sumRows } from "./rows";
 import {
@@ -18,6 +27,9 @@ import {
   total,
   vectorBytes,
 } from "./simd";
+
+/** An entity with no more cells than this still has its neighbours in the cache from the last pass. */
+const CACHED_CELLS = 1024;
 
 /** Scratch: three batches, then these vectors, each of `span` bytes. The last four are per link. */
 const RESIDUAL = 0,
@@ -75,6 +87,7 @@ function beginLink(step: Step, link: Link, entity: i32, scratch: usize): void {
     const count = min(BATCH, end - cell),
       length = vectorBytes(count),
       picks = at(link.neighbours, cell);
+    fetchAhead(link, cell, count, weights);
     readWeights(link, cell, count, weights);
     readFitted(link, cell, count, packed, offset, fitted);
     readTargets(link, cell, count, pulls);
@@ -82,9 +95,10 @@ function beginLink(step: Step, link: Link, entity: i32, scratch: usize): void {
     weightSum += total(weights, length);
     pullSum += total(pulls, length);
     sumPicked(link.means, link.stride, picks, count, pulls, bytes, sum);
-    sumPickedSquares(link.means, link.stride, picks, count, weights, bytes, squares);
+    if (!link.typicalSquares) sumPickedSquares(link.means, link.stride, picks, count, weights, bytes, squares);
     if (link.variances) sumPicked(link.variances, link.stride, picks, count, weights, link.stride, spread);
   }
+  if (link.typicalSquares) scaleAndAdd(weightSum, link.typicalSquares, squares, squares, bytes);
   const weight = ownWeight(link, entity);
   scatter(link, weight, sum, pullSum, vector(scratch, span, RESIDUAL));
   scatter(link, weight, squares, weightSum, vector(scratch, span, DIAGONAL));
@@ -100,8 +114,8 @@ function beginLink(step: Step, link: Link, entity: i32, scratch: usize): void {
   store<f32>(at(link.errors, entity), error);
 }
 
-/** product += (Σ w · v vᵀ) · direction, over one link */
-function applyLink(step: Step, link: Link, entity: i32, scratch: usize): void {
+/** Returns dᵀ·G·d for the direction d and one link's G = Σ w · v vᵀ. If `whole`, it also adds G·d to the product. */
+function applyLink(step: Step, link: Link, entity: i32, scratch: usize, whole: bool): f32 {
   const span = step.span,
     bytes = vectorBytes(link.rank),
     weights = scratch,
@@ -111,17 +125,25 @@ function applyLink(step: Step, link: Link, entity: i32, scratch: usize): void {
   const offset = packVector(link, vector(scratch, span, DIRECTION), packed);
   clear(sum, bytes);
   if (link.background) sumRows(link.background, bytes, link.rank, packed, bytes, sum);
-  let offsetSum: f32 = 0;
-  for (let cell = firstCell(link, entity), end = firstCell(link, entity + 1); cell < end; cell += BATCH) {
+  const first = firstCell(link, entity),
+    end = firstCell(link, entity + 1);
+  let offsetSum: f32 = 0,
+    curvature = dot(packed, sum, bytes);
+  for (let cell = first; cell < end; cell += BATCH) {
     const count = min(BATCH, end - cell),
       length = vectorBytes(count);
+    if (end - first > CACHED_CELLS) fetchAhead(link, cell, count, weights);
     readWeights(link, cell, count, weights);
     readFitted(link, cell, count, packed, offset, fitted);
-    multiplyEach(weights, fitted, fitted, length);
-    offsetSum += total(fitted, length);
-    sumPicked(link.means, link.stride, at(link.neighbours, cell), count, fitted, bytes, sum);
+    multiplyEach(weights, fitted, weights, length);
+    curvature += dot(weights, fitted, length);
+    if (!whole) continue;
+    offsetSum += total(weights, length);
+    sumPicked(link.means, link.stride, at(link.neighbours, cell), count, weights, bytes, sum);
   }
-  scatter(link, ownWeight(link, entity), sum, offsetSum, vector(scratch, span, PRODUCT));
+  const weight = ownWeight(link, entity);
+  if (whole) scatter(link, weight, sum, offsetSum, vector(scratch, span, PRODUCT));
+  return weight * curvature;
 }
 
 /** Leaves the residual, the damping and, in place of the diagonal, its reciprocal. */
@@ -167,16 +189,17 @@ export function solveByGradient(job: usize, from: i32, to: i32, scratch: usize):
     let progress = dot(residual, direction, bytes);
     for (let left = step.gradientSteps; left > 0 && progress > 1e-30; left--) {
       multiplyEach(vector(scratch, span, DAMPING), direction, product, bytes);
+      let curvature = dot(direction, product, bytes);
       for (let index = 0; index < step.linkCount; index++) {
         const link = linkOf(step, index);
-        if (firstCell(link, entity) < firstCell(link, entity + 1)) applyLink(step, link, entity, scratch);
+        if (firstCell(link, entity) < firstCell(link, entity + 1))
+          curvature += applyLink(step, link, entity, scratch, left > 1);
       }
-      const curvature = dot(direction, product, bytes);
       if (!(curvature > 1e-6 * progress)) break;
       const length = progress / curvature;
-      scaleAndAdd(length, direction, mean, mean, bytes);
+      scaleAndAdd(step.relaxation * length, direction, mean, mean, bytes);
       const moved = length * length * dot(direction, direction, bytes);
-      if (moved <= step.tolerance * step.tolerance * dot(mean, mean, bytes)) break;
+      if (left == 1 || moved <= step.tolerance * step.tolerance * dot(mean, mean, bytes)) break;
       scaleAndAdd(-length, product, residual, residual, bytes);
       multiplyEach(inverse, residual, product, bytes);
       const next = dot(residual, product, bytes);

@@ -1,8 +1,8 @@
 // The kernels import their memory and keep no state: no allocator, no globals, no data.
 export { addScaled, multiply, scaleRows, transformCovariance } from "./dense";
 export { gradientBytes, solveByGradient } from "./gradient";
+export { orthogonaliseRows } from "./jacobi";
 export { sumMoments, sumSquares } from "./moments";
 export { measureErrors, projectPattern, projectResiduals } from "./residuals";
 export * from "./serve";
-export { multiplyEach } from "./simd";
 export { countColumns, transposeCells } from "./transpose";

@@ -56,12 +56,13 @@ export function sumMoments(
   }
 }
 
-/** The float64 sum of squares of each column. */
-export function sumSquares(matrix: usize, stride: usize, rows: i32, out: usize): void {
+/** The float64 sum of squares of each column, with each row taken as often as `counts` says, if given. */
+export function sumSquares(matrix: usize, stride: usize, rows: i32, counts: usize, out: usize): void {
   for (let i: usize = 0; i < (rows as usize); i++) {
+    const count = f32x4.splat(counts ? (load<i32>(counts + 4 * i) as f32) : 1);
     for (let t: usize = 0; t < stride; t += 16) {
       const value = v128.load(matrix + i * stride + t);
-      addWide(out + 2 * t, f32x4.mul(value, value));
+      addWide(out + 2 * t, f32x4.mul(count, f32x4.mul(value, value)));
     }
   }
 }

@@ -25,6 +25,8 @@ export class Link {
   rank: i32;
   /** Whether `means` is too large for the cache, so that each batch's rows are worth fetching ahead. */
   distant: i32;
+  /** Each factor's mean square over all cells. If given, it stands in for that over an entity's own. */
+  typicalSquares: usize;
   /** The coordinate of the neighbours' offset, or −1. */
   neighbourOffset: i32;
   /** The neighbours' uncertainty: diagonals laid out as `means`, or whole covariances. */
@@ -67,6 +69,8 @@ export class Step {
   /** Conjugate gradient stops after this many steps, or at this relative size of an update. */
   gradientSteps: i32;
   tolerance: f32;
+  /** Each vector moves this many times as far as the steps say. Below 2, the objective still falls. */
+  relaxation: f32;
   /** The widest stride among this set and its neighbours. */
   span: usize;
 

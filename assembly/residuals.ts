@@ -1,5 +1,5 @@
 // Passes over the cells that change no factors. Scratch is that of gradient.ts.
-import { firstCell, packVector, readFitted, readTargets, readWeights, turnIntoPulls } from "./batch";
+import { fetchAhead, firstCell, packVector, readFitted, readTargets, readWeights, turnIntoPulls } from "./batch";
 import { Link, linkOf, Step } from "./records";
 import { sumPicked, sumRows } from "./rows";
 import { at, BATCH, BATCH_BYTES, clear, dot, vectorBytes } from "./simd";
@@ -23,6 +23,7 @@ function visitResiduals(step: Step, link: Link, entity: i32, product: usize, scr
   }
   for (let cell = first; cell < end; cell += BATCH) {
     const count = min(BATCH, end - cell);
+    fetchAhead(link, cell, count, weights);
     readWeights(link, cell, count, weights);
     readFitted(link, cell, count, packed, offset, fitted);
     readTargets(link, cell, count, pulls);

@@ -6,6 +6,11 @@ function rowAt(matrix: usize, stride: usize, picks: usize, index: i32, picked: b
   return matrix + ((picked ? load<i32>(at(picks, index)) : index) as usize) * stride;
 }
 
+function addFour(sum: v128, row: usize, a: v128, b: v128, c: v128, d: v128): v128 {
+  const half = multiplyAdd(b, v128.load(row, 16), multiplyAdd(a, v128.load(row), sum));
+  return multiplyAdd(d, v128.load(row, 48), multiplyAdd(c, v128.load(row, 32), half));
+}
+
 function dotsOf(
   matrix: usize,
   stride: usize,
@@ -19,23 +24,25 @@ function dotsOf(
   const last = count - 1;
   for (let q = 0; q < count; q += 4) {
     const row0 = rowAt(matrix, stride, picks, q, picked);
-    const row1 = rowAt(matrix, stride, picks, min(q + 1, last), picked);
-    const row2 = rowAt(matrix, stride, picks, min(q + 2, last), picked);
-    const row3 = rowAt(matrix, stride, picks, min(q + 3, last), picked);
+    const row1 = rowAt(matrix, stride, picks, picked ? q + 1 : min(q + 1, last), picked);
+    const row2 = rowAt(matrix, stride, picks, picked ? q + 2 : min(q + 2, last), picked);
+    const row3 = rowAt(matrix, stride, picks, picked ? q + 3 : min(q + 3, last), picked);
     let s0 = f32x4.splat(0),
       s1 = s0,
       s2 = s0,
       s3 = s0;
     let t: usize = 0;
-    for (; t + 32 <= bytes; t += 32) {
-      const x = v128.load(vector + t),
-        y = v128.load(vector + t, 16);
-      s0 = multiplyAdd(y, v128.load(row0 + t, 16), multiplyAdd(x, v128.load(row0 + t), s0));
-      s1 = multiplyAdd(y, v128.load(row1 + t, 16), multiplyAdd(x, v128.load(row1 + t), s1));
-      s2 = multiplyAdd(y, v128.load(row2 + t, 16), multiplyAdd(x, v128.load(row2 + t), s2));
-      s3 = multiplyAdd(y, v128.load(row3 + t, 16), multiplyAdd(x, v128.load(row3 + t), s3));
+    for (; t + 64 <= bytes; t += 64) {
+      const a = v128.load(vector + t),
+        b = v128.load(vector + t, 16),
+        c = v128.load(vector + t, 32),
+        d = v128.load(vector + t, 48);
+      s0 = inline.always(addFour(s0, row0 + t, a, b, c, d));
+      s1 = inline.always(addFour(s1, row1 + t, a, b, c, d));
+      s2 = inline.always(addFour(s2, row2 + t, a, b, c, d));
+      s3 = inline.always(addFour(s3, row3 + t, a, b, c, d));
     }
-    if (t < bytes) {
+    for (; t < bytes; t += 16) {
       const x = v128.load(vector + t);
       s0 = multiplyAdd(x, v128.load(row0 + t), s0);
       s1 = multiplyAdd(x, v128.load(row1 + t), s1);
@@ -49,7 +56,7 @@ function dotsOf(
   }
 }
 
-/** out[q] = matrix[picks[q]] · vector. Writes whole vectors: up to three floats past `count`. */
+/** out[q] = matrix[picks[q]] · vector. Works in whole vectors: up to three picks past `count` must be rows too. */
 export function dotPicked(
   matrix: usize,
   stride: usize,
@@ -83,16 +90,15 @@ function sumOf(
   squared: bool,
 ): void {
   let t: usize = 0;
-  for (; !squared && t + 128 <= bytes; t += 128) {
+  // Six sums and their six terms fill the registers. Two passes of four beat one of six and one of two.
+  for (; !squared && t + 96 <= bytes && t + 128 != bytes; t += 96) {
     const sums = out + t;
     let s0 = v128.load(sums),
       s1 = v128.load(sums, 16),
       s2 = v128.load(sums, 32),
       s3 = v128.load(sums, 48);
     let s4 = v128.load(sums, 64),
-      s5 = v128.load(sums, 80),
-      s6 = v128.load(sums, 96),
-      s7 = v128.load(sums, 112);
+      s5 = v128.load(sums, 80);
     for (let q = 0; q < count; q++) {
       const row = rowAt(matrix + t, stride, picks, q, picked),
         w = v128.load32_splat(at(weights, q));
@@ -102,8 +108,6 @@ function sumOf(
       s3 = multiplyAdd(w, term(v128.load(row, 48), squared), s3);
       s4 = multiplyAdd(w, term(v128.load(row, 64), squared), s4);
       s5 = multiplyAdd(w, term(v128.load(row, 80), squared), s5);
-      s6 = multiplyAdd(w, term(v128.load(row, 96), squared), s6);
-      s7 = multiplyAdd(w, term(v128.load(row, 112), squared), s7);
     }
     v128.store(sums, s0);
     v128.store(sums, s1, 16);
@@ -111,8 +115,6 @@ function sumOf(
     v128.store(sums, s3, 48);
     v128.store(sums, s4, 64);
     v128.store(sums, s5, 80);
-    v128.store(sums, s6, 96);
-    v128.store(sums, s7, 112);
   }
   while (t + 64 <= bytes) {
     const sums = out + t;
@@ -134,7 +136,22 @@ function sumOf(
     v128.store(sums, s3, 48);
     t += 64;
   }
-  if (t + 32 <= bytes) {
+  if (t + 48 == bytes) {
+    const sums = out + t;
+    let s0 = v128.load(sums),
+      s1 = v128.load(sums, 16),
+      s2 = v128.load(sums, 32);
+    for (let q = 0; q < count; q++) {
+      const row = rowAt(matrix + t, stride, picks, q, picked),
+        w = v128.load32_splat(at(weights, q));
+      s0 = multiplyAdd(w, term(v128.load(row), squared), s0);
+      s1 = multiplyAdd(w, term(v128.load(row, 16), squared), s1);
+      s2 = multiplyAdd(w, term(v128.load(row, 32), squared), s2);
+    }
+    v128.store(sums, s0);
+    v128.store(sums, s1, 16);
+    v128.store(sums, s2, 32);
+  } else if (t + 32 == bytes) {
     let s0 = v128.load(out + t),
       s1 = v128.load(out + t, 16);
     for (let q = 0; q < count; q++) {
@@ -145,9 +162,7 @@ function sumOf(
     }
     v128.store(out + t, s0);
     v128.store(out + t, s1, 16);
-    t += 32;
-  }
-  if (t < bytes) {
+  } else if (t < bytes) {
     let sum = v128.load(out + t);
     for (let q = 0; q < count; q++) {
       const row = rowAt(matrix + t, stride, picks, q, picked);

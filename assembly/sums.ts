@@ -5,7 +5,7 @@
 // They lie in scratch space, in rows of vectorBytes(rank + 1):
 //
 //   | Sums header | b | Σ w·v | Σ w·cov(v, offset) | G, one row per factor … | Σ w·cov(v) |
-import { readTargets, readWeights } from "./batch";
+import { fetchAhead, readTargets, readWeights } from "./batch";
 import { accumulateGram, packPanel } from "./gram";
 import { Link, Step, triangle } from "./records";
 import { streamPicked, sumPicked } from "./rows";
@@ -90,6 +90,7 @@ export function gatherSums(link: Link, sums: Sums, first: i32, end: i32, batch: 
     const count = min(BATCH, end - cell),
       length = vectorBytes(count),
       picks = at(link.neighbours, cell);
+    fetchAhead(link, cell, count, weights);
     readWeights(link, cell, count, weights);
     readTargets(link, cell, count, targets);
     multiplyEach(weights, targets, pulls, length);

@@ -75,7 +75,11 @@ function uniteIds(matrices: readonly Matrix[], names: string[][]): { ids: Map<st
   const places: Int32Array[][] = matrices.map(() => []);
   for (const [name, list] of members) {
     checkShapes(name, list);
-    const united = sortIds(list.flatMap((member) => member.ids));
+    const [{ ids: first }] = list;
+    const united =
+      list.length > 1
+        ? sortIds(list.flatMap((member) => member.ids))
+        : { ids: first, places: Int32Array.from(first.keys()) };
     checkEntityCount(united.ids.length, `Set ${show(name)}`);
     ids.set(name, united.ids);
     let from = 0;

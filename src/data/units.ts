@@ -28,24 +28,29 @@ const PILE = 3;
 
 function summariseValues(values: Values): Summary {
   const count = values.length;
+  // Sums are taken about the first value, so that a large common part costs no digits.
+  const origin = values[0] ?? 0;
   let total = 0;
+  let squares = 0;
   let low = Infinity;
   let high = -Infinity;
-  for (let cell = 0; cell < count; cell++) {
-    total += values[cell];
-    if (values[cell] < low) low = values[cell];
-    if (values[cell] > high) high = values[cell];
-  }
-  const mean = count ? clamp(total / count, low, high) : 0;
-  let squares = 0;
   let atLow = 0;
   let atHigh = 0;
   for (let cell = 0; cell < count; cell++) {
-    squares += (values[cell] - mean) * (values[cell] - mean);
-    atLow += values[cell] === low ? 1 : 0;
-    atHigh += values[cell] === high ? 1 : 0;
+    const value = values[cell];
+    total += value - origin;
+    squares += (value - origin) * (value - origin);
+    if (value <= low) {
+      atLow = value < low ? 1 : atLow + 1;
+      low = value;
+    }
+    if (value >= high) {
+      atHigh = value > high ? 1 : atHigh + 1;
+      high = value;
+    }
   }
-  const deviation = Math.sqrt(squares / Math.max(count, 1));
+  const mean = count ? clamp(origin + total / count, low, high) : 0;
+  const deviation = count ? Math.sqrt(Math.max(squares / count - (total / count) ** 2, 0)) : 0;
   // Whole or half points on a short scale, with enough of them to have met its ends.
   const rated =
     low >= 0 &&
@@ -112,18 +117,19 @@ export function standardise(
   out: Float32Array,
 ): void {
   const { centres, scales } = units;
-  if (kind === "implicit") {
-    for (let cell = 0; cell < values.length; cell++)
-      out[cell] =
-        cell > 0 && values[cell] === values[cell - 1]
-          ? out[cell - 1]
-          : scales[0] * Math.log1p(values[cell] / centres[0]);
-    return;
-  }
-  const mask = kind === "table" ? -1 : 0;
   const inverses = scales.map((scale) => (scale > 0 ? 1 / scale : 0));
-  for (let cell = 0; cell < values.length; cell++) {
-    const group = columns[cell] & mask;
-    out[cell] = (values[cell] - centres[group]) * inverses[group];
+  const [[centre], [scale], [inverse], count] = [centres, scales, inverses, values.length];
+  if (kind === "matrix") {
+    for (let cell = 0; cell < count; cell++) out[cell] = (values[cell] - centre) * inverse;
+  } else if (kind === "table") {
+    for (let cell = 0; cell < count; cell++)
+      out[cell] = (values[cell] - centres[columns[cell]]) * inverses[columns[cell]];
+  } else {
+    for (let cell = 0, last = Number.NaN, confidence = 0; cell < count; cell++) {
+      const value = values[cell];
+      if (value !== last) confidence = scale * Math.log1p(value / centre);
+      last = value;
+      out[cell] = confidence;
+    }
   }
 }

@@ -67,6 +67,15 @@ export function weightedSum(workspace: Workspace, a: Dense, weights: number): Fl
   return crossProduct(workspace, { address: weights, rows: a.rows, columns: 1, stride: 4 }, a)[0];
 }
 
+/** Σ counts[i] · a[i]², entry by entry. Without counts, each row is taken once. */
+export function columnSquares(workspace: Workspace, a: Dense, counts?: Int32Array): Float64Array {
+  return workspace.scoped(() => {
+    const squares = workspace.allocate(2 * a.stride);
+    workspace.kernels.sumSquares(a.address, a.stride, a.rows, counts ? workspace.putIntegers(counts) : 0, squares);
+    return workspace.doubles(squares, a.columns).slice();
+  });
+}
+
 /** out[:, to[k]] = source[:, from[k]] */
 export function copyColumns(
   workspace: Workspace,

@@ -15,6 +15,7 @@ export const LINK_FIELDS = [
   "stride",
   "rank",
   "distant",
+  "typicalSquares",
   "neighbourOffset",
   "variances",
   "covariances",
@@ -42,11 +43,14 @@ export const STEP_FIELDS = [
   "entries",
   "gradientSteps",
   "tolerance",
+  "relaxation",
   "span",
   "operand",
   "operandStride",
   "product",
 ] as const;
+
+const FLOAT_FIELDS: readonly string[] = ["weight", "tolerance", "relaxation"];
 
 /** A ridge that holds its coordinate at zero. */
 export const RIDGE_OFF = 1e30;
@@ -78,7 +82,7 @@ function writeRecords<Names extends readonly string[]>(
   let word = 0;
   for (const record of records) {
     for (const name of names as readonly Names[number][]) {
-      (name === "weight" || name === "tolerance" ? floats : integers)[word++] = record[name] ?? 0;
+      (FLOAT_FIELDS.includes(name) ? floats : integers)[word++] = record[name] ?? 0;
     }
   }
   return address;
@@ -128,7 +132,7 @@ export function writeStep(
     rowBases: workspace.putIntegers(rowBases),
   };
   const job = writeRecords(workspace, STEP_FIELDS, [
-    { ...step, ...addresses, linkCount: links.length, stride, span, entries },
+    { relaxation: 1, ...step, ...addresses, linkCount: links.length, stride, span, entries },
   ]);
   return { job, scratchBytes };
 }

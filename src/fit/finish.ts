@@ -1,11 +1,11 @@
 // Copies a fit out of its workspace, with the factors in a stable order and sign.
 import { padded, range, sum } from "../arrays.js";
-import { floatsOf, weightedSum } from "../engine/dense.js";
+import { columnSquares, floatsOf } from "../engine/dense.js";
 import { RIDGE_OFF } from "../engine/records.js";
 import type { PosteriorSet } from "./automatic/posterior.js";
 import type { End, Fitted, FittedSet, FittedView } from "./fitted.js";
-import { viewError } from "./half-step.js";
-import type { Problem, Side } from "./problem.js";
+import { viewError, viewErrors } from "./half-step.js";
+import type { Problem } from "./problem.js";
 import type { SetState, State, ViewState } from "./state.js";
 
 type Body = Pick<Fitted, "sets" | "views" | "factorCount">;
@@ -38,25 +38,19 @@ function keepFactors<T extends Pick<ViewState, "factors" | "ends">>(view: T, pla
   return { ...view, ends, factors: places.map((place) => view.factors[place]) };
 }
 
-/** Σ cells · value² over a side's entities, by coordinate. */
-function weightedSquares({ workspace }: Problem, { means }: SetState, { counts }: Side): Float64Array {
-  return workspace.scoped(() => {
-    const squares = { ...means, address: workspace.allocate(means.rows * means.stride) };
-    workspace.kernels.multiplyEach(means.address, means.address, squares.address, means.rows * means.stride);
-    return weightedSum(workspace, squares, workspace.putFloats(counts));
-  });
-}
-
 /** What the factors explain together is measured on the cells, then split by the size of each one's term. */
 async function explainedShares(
   problem: Problem,
   state: State,
   index: number,
+  left: number,
 ): Promise<Pick<FittedView, "shares" | "residual">> {
   const { ends } = state.views[index];
   const offsetsOnly = { ...state, views: state.views.map((view) => keepFactors(view, [])) };
-  const [left, whole] = [await viewError(problem, state, index), await viewError(problem, offsetsOnly, index)];
-  const [rows, columns] = problem.sides[index].map((side) => weightedSquares(problem, state.sets[side.set], side));
+  const whole = await viewError(problem, offsetsOnly, index);
+  const [rows, columns] = problem.sides[index].map(({ set, counts }) =>
+    columnSquares(problem.workspace, state.sets[set].means, counts),
+  );
   const sizes = ends[0].coordinates.map((coordinate, k) => rows[coordinate] * columns[ends[1].coordinates[k]]);
   const explained = whole > 0 && sum(sizes) > 0 ? Math.min(Math.max(1 - left / whole, 0), 1) : 0;
   return { shares: sizes.map((size) => explained && (explained * size) / sum(sizes)), residual: 1 - explained };
@@ -110,7 +104,9 @@ function putInOrder(sets: FittedSet[], views: FittedView[]): number {
   return groups.length;
 }
 
-export async function finish(problem: Problem, state: State): Promise<Body> {
+/** `known` holds the views' errors, if they have just been measured. */
+export async function finish(problem: Problem, state: State, known?: number[]): Promise<Body> {
+  const errors = known ?? (await viewErrors(problem, state));
   const sets = state.sets.map((set, index) => copySet(problem, set, index));
   const views: FittedView[] = [];
   for (const [index, own] of state.views.entries()) {
@@ -119,7 +115,7 @@ export async function finish(problem: Problem, state: State): Promise<Body> {
     const active = range(own.factors.length).filter((k) =>
       own.ends.every(({ set, coordinates }) => state.sets[set].ridge[coordinates[k]] < RIDGE_OFF),
     );
-    const { shares, residual } = await explainedShares(problem, state, index);
+    const { shares, residual } = await explainedShares(problem, state, index, errors[index]);
     views.push({
       name,
       kind,

@@ -1,13 +1,14 @@
 // Masked ALS for objective (30) of the paper: Σ w·(x − offsets − u·v)² + λ·(‖U‖² + ‖V‖²).
 import { range, sum } from "../arrays.js";
-import { copyColumns } from "../engine/dense.js";
+import { columnSquares, copyColumns } from "../engine/dense.js";
 import type { Random } from "../random.js";
+import { balance } from "./balance.js";
 import { fixedState, type Ranks } from "./fixed-layout.js";
-import { type Gradient, halfStep, viewError } from "./half-step.js";
+import { type Gradient, halfStep, viewError, viewErrors } from "./half-step.js";
 import { splitByPrincipalAngles } from "./principal-angles.js";
-import { colourSets, type Problem } from "./problem.js";
+import { colourSets, type Problem, type Side } from "./problem.js";
 import type { Tracker } from "./progress.js";
-import type { SetState, State } from "./state.js";
+import type { State } from "./state.js";
 import { randomise } from "./subspace.js";
 
 /** Ridges are in the units that are fitted. */
@@ -20,13 +21,25 @@ export interface FixedPlan {
   /** The objective in the data's unit, per unit that is fitted. */
   objectiveScale: number;
   tolerance: number;
-  gradient?: Gradient;
+  solver: "cholesky" | "gradient";
 }
 
 const FALL_PER_SWEEP = 0.88;
 
 /** An offset is shrunk as if this many more cells lay at the mean, or less when λ is smaller. */
 const OFFSET_RIDGE = 5;
+
+/** Factors start small, so that strong ones grow before those that would fit noise. */
+const FIRST_SIZE = 0.02;
+
+/** While the factors are still finding their directions, a second gradient step is wasted on a moving target. */
+const EARLY_SWEEPS = 4;
+
+/** Each set overshoots a little, toward where the others' next move will put its optimum. */
+function gradientAt(sweep: number): Gradient {
+  if (sweep < EARLY_SWEEPS) return { gradientSteps: 1, tolerance: 0, relaxation: sweep === 0 ? 1 : 1.4 };
+  return { gradientSteps: 2, tolerance: 0, relaxation: 1.6 };
+}
 
 /** Gradient steps enough to call the last half-step exact. */
 const EXACT: Gradient = { gradientSteps: 200, tolerance: 5e-5 };
@@ -50,21 +63,15 @@ function setRidge({ spreads }: Problem, state: State, ridge: number): void {
   });
 }
 
-function columnSquares({ workspace }: Problem, { means }: SetState): Float64Array {
-  return workspace.scoped(() => {
-    const squares = workspace.allocate(2 * means.stride);
-    workspace.kernels.sumSquares(means.address, means.stride, means.rows, squares);
-    return workspace.doubles(squares, means.columns).slice();
-  });
-}
-
 function penalty(problem: Problem, { sets }: State): number {
-  return sum(sets.map((set) => sum(columnSquares(problem, set).map((square, k) => square * set.ridge[k]))));
+  return sum(
+    sets.map((set) => sum(columnSquares(problem.workspace, set.means).map((square, k) => square * set.ridge[k]))),
+  );
 }
 
 /** Gives random values of this size, relative to a view's spread, to the factors that are smaller. */
 function seedFactors(problem: Problem, state: State, size: number, random: Random): State {
-  const squares = state.sets.map((set) => columnSquares(problem, set));
+  const squares = state.sets.map((set) => columnSquares(problem.workspace, set.means));
   state.views.forEach(({ ends }, view) => {
     const deviation = size * Math.sqrt(problem.spreads[view] || 1);
     for (const { set, coordinates } of ends) {
@@ -82,41 +89,61 @@ function seedFactors(problem: Problem, state: State, size: number, random: Rando
 }
 
 class FixedFit {
-  /** The best-linked sets come last, so that a start given on them is used. */
-  readonly #order: number[];
+  readonly #colours: number[];
+  readonly #sweepsDone = new Map<State, number>();
 
   constructor(
     readonly problem: Problem,
     readonly plan: FixedPlan,
     readonly tracker: Tracker,
   ) {
-    const colours = colourSets(problem);
-    this.#order = range(colours.length).sort((a, b) => colours[b] - colours[a]);
+    this.#colours = colourSets(problem);
   }
 
-  /** Returns the objective after the sweep. */
+  #setsOf(colour: number): number[] {
+    return range(this.#colours.length).filter((set) => this.#colours[set] === colour);
+  }
+
+  objective(errors: number[], penalty: number): number {
+    const { views } = this.problem.dataset;
+    return (sum(errors.map((error, view) => views[view].weight * error)) + penalty) * this.plan.objectiveScale;
+  }
+
+  /**
+   * The best-linked sets come last, so that a start given on them is used. Returns the objective
+   * just before their turn, since conjugate gradient measures the errors at that point for nothing.
+   */
   async sweep(state: State, ridge: number, stage: "start" | "fit"): Promise<number> {
-    const { problem, plan } = this;
+    const { problem, plan, tracker } = this;
+    const age = this.#sweepsDone.get(state) ?? 0;
+    this.#sweepsDone.set(state, age + 1);
+    const gradient = plan.solver === "gradient" ? gradientAt(age) : undefined;
     setRidge(problem, state, ridge);
-    for (const set of this.#order) await halfStep(problem, state, set, plan.gradient);
-    let [error, total] = [0, 0];
-    for (const [view, { weight, columns }] of problem.dataset.views.entries()) {
-      error += weight * (await viewError(problem, state, view));
-      total += (weight * columns.length) / problem.errorScales[view];
+    if (age > 0 && (age < EARLY_SWEEPS || age % 2 === 1)) balance(problem.workspace, state, this.#colours);
+    for (const set of this.#setsOf(1)) await halfStep(problem, state, set, gradient);
+    const isMeasured = ({ set, neighbourSet }: Side) =>
+      gradient !== undefined && this.#colours[set] !== this.#colours[neighbourSet];
+    const errors: number[] = [];
+    for (const [view, [side]] of problem.sides.entries())
+      if (!isMeasured(side)) errors[view] = await viewError(problem, state, view);
+    const ridgeCost = penalty(problem, state);
+    for (const set of this.#setsOf(0)) {
+      const measured = problem.meeting[set].filter(isMeasured);
+      const byEntity = await halfStep(problem, state, set, gradient, measured);
+      for (const [index, { view }] of measured.entries()) errors[view] = sum(byEntity[index]);
     }
-    const objective = (error + penalty(problem, state)) * plan.objectiveScale;
-    const factors = plan.ranks.shared + sum(plan.ranks.private);
-    await this.tracker.record({
-      stage,
-      factors,
-      error: total > 0 ? Math.sqrt(Math.max(error, 0) / total) : 0,
-      objective,
-    });
+    const objective = this.objective(errors, ridgeCost);
+    const atZero = this.objective(
+      problem.dataset.views.map(({ columns }, view) => columns.length / problem.errorScales[view]),
+      0,
+    );
+    const error = atZero > 0 ? Math.sqrt(Math.max(this.objective(errors, 0), 0) / atZero) : 0;
+    await tracker.record({ stage, factors: plan.ranks.shared + sum(plan.ranks.private), error, objective });
     return objective;
   }
 
   randomState(ranks: Ranks, random: Random): State {
-    return seedFactors(this.problem, fixedState(this.problem, ranks, this.plan.offsets), 0.1, random);
+    return seedFactors(this.problem, fixedState(this.problem, ranks, this.plan.offsets), FIRST_SIZE, random);
   }
 
   /** A high ridge can shrink a weak factor to zero, from which no sweep would bring it back, so it is kept just alive. */
@@ -174,7 +201,7 @@ export async function fitFixed(
   tracker: Tracker,
   random: Random,
   warmStart?: (state: State) => void,
-): Promise<{ state: State; converged: boolean }> {
+): Promise<{ state: State; converged: boolean; errors: number[] }> {
   const run = new FixedFit(problem, plan, tracker);
   const state = run.randomState(plan.ranks, random);
   if (warmStart) warmStart(state);
@@ -186,11 +213,9 @@ export async function fitFixed(
     before = objective;
   }
   const [rows] = problem.dataset.views[0].sets;
-  await halfStep(
-    problem,
-    state,
-    rows,
-    state.sets[rows].means.columns > EXACT_BY_GRADIENT_ABOVE ? plan.gradient && EXACT : undefined,
-  );
-  return { state, converged };
+  const byGradient = plan.solver === "gradient" && state.sets[rows].means.columns > EXACT_BY_GRADIENT_ABOVE;
+  await halfStep(problem, state, rows, byGradient ? EXACT : undefined);
+  const errors = await viewErrors(problem, state);
+  tracker.objective = run.objective(errors, penalty(problem, state));
+  return { state, converged, errors };
 }

@@ -1,5 +1,5 @@
 import { range, sum } from "../arrays.js";
-import { allocateDense, background, copyColumns, type Dense, putSmall } from "../engine/dense.js";
+import { allocateDense, background, columnSquares, copyColumns, type Dense, putSmall } from "../engine/dense.js";
 import type { RangeKernel } from "../engine/kernels.js";
 import type { Link, Step } from "../engine/records.js";
 import { chunkBounds, type Problem, type Side } from "./problem.js";
@@ -9,12 +9,14 @@ import { linkCoordinates, type SetState, type State } from "./state.js";
 export interface Gradient {
   gradientSteps: number;
   tolerance: number;
+  /** How many times as far as the steps say each vector moves. Default 1. */
+  relaxation?: number;
 }
 
 const CACHE_BYTES = 2 ** 21;
 
 /** Describes one side for the kernels, allocating what it needs. */
-function linkOf(problem: Problem, state: State, { view, side, neighbourSet, arrays }: Side): Link {
+function linkOf(problem: Problem, state: State, { view, side, neighbourSet, arrays }: Side, kernel: RangeKernel): Link {
   const { workspace } = problem;
   const { ends, precision, columnPrecisions } = state.views[view];
   const across = ends[1 - side];
@@ -42,8 +44,14 @@ function linkOf(problem: Problem, state: State, { view, side, neighbourSet, arra
     covarianceStride: covariances?.stride,
     coordinates: linkCoordinates(ends[side]),
   };
+  const { counts } = problem.sides[view][1 - side];
+  // A preconditioner may be rough, but variances come from the same diagonal and may not.
+  if (kernel === "solveByGradient" && !variances) {
+    const squares = columnSquares(workspace, means, counts).subarray(0, rank);
+    link.typicalSquares = workspace.putFloats(squares.map((square) => square / matrix.columns.length));
+  }
   if (matrix.kind !== "implicit") return link;
-  const gram = background(workspace, means, variances, problem.sides[view][1 - side].counts, rank);
+  const gram = background(workspace, means, variances, counts, rank);
   return { ...link, background: putSmall(workspace, gram, rank).address };
 }
 
@@ -74,7 +82,7 @@ async function runOver(
   const { rows, columns: size } = state.sets[set].means;
   const mark = workspace.mark();
   const links = sides.map((side) => ({
-    ...linkOf(problem, state, side),
+    ...linkOf(problem, state, side, kernel),
     errors: measured.includes(side) ? workspace.allocate(4 * rows) : 0,
   }));
   const rank = Math.max(...links.map((link) => link.rank)) + 8;
@@ -121,6 +129,12 @@ export async function viewError(problem: Problem, state: State, view: number): P
   const sides = [rows.counts.length > columns.counts.length ? rows : columns];
   const atMeans = { ...withoutPrecisions(state), sets: state.sets.map(({ means, ridge }) => ({ means, ridge })) };
   return sum((await runOver(problem, atMeans, "measureErrors", sides, sides, {}))[0]);
+}
+
+export async function viewErrors(problem: Problem, state: State): Promise<number[]> {
+  const errors: number[] = [];
+  for (const view of problem.sides.keys()) errors.push(await viewError(problem, state, view));
+  return errors;
 }
 
 function projection(operand: Dense, product: Dense): Partial<Step> {

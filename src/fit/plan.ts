@@ -68,9 +68,7 @@ export function planFixed(
   const ranks = { shared: settings.shared, private: dataset.views.map(({ name }) => settings.private[name]) };
   const rank = ranks.shared + Math.max(...ranks.private);
   // Conjugate gradient pays on large jobs, unless a small ridge leaves the systems ill-conditioned.
-  const gradient = solver
-    ? solver === "gradient"
-    : rank >= 12 && cellCount({ dataset }) * rank >= 2e6 && lambda >= 0.02 * edge;
+  const large = rank >= 12 && cellCount({ dataset }) * rank >= 2e6 && lambda >= 0.02 * edge;
   return {
     ranks,
     offsets: settings.offsets,
@@ -81,7 +79,7 @@ export function planFixed(
       Number(dataset.views.some(({ kind }) => kind !== "implicit")),
     objectiveScale: divisor ** 2,
     tolerance: settings.tolerance,
-    gradient: gradient ? { gradientSteps: 3, tolerance: 0.02 } : undefined,
+    solver: solver ?? (large ? "gradient" : "cholesky"),
   };
 }
 

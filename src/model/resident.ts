@@ -1,11 +1,9 @@
 // WebAssembly memories are scarce (a browser allows about a hundred) and never shrink. So a model
 // lives in ordinary typed arrays, and only the few most recently queried have copies in a memory.
+import { REUSABLE_BYTES } from "../engine/scratch.js";
 import { Workspace } from "../engine/workspace.js";
 
 const MOST_RESIDENT = 4;
-
-/** A memory up to this size is passed on to the next model instead of being dropped. */
-const REUSABLE_BYTES = 16 * 2 ** 20;
 
 export class Resident {
   readonly #addresses = new Map<unknown, number>();
@@ -38,17 +36,4 @@ export function residentOf(owner: object): Resident {
     recent.push({ resident: new WeakMap([[owner, new Resident(workspace)]]), workspace, start: workspace.mark() });
   }
   return recent[recent.length - 1].resident.get(owner) as Resident;
-}
-
-let scratch: Workspace | undefined;
-
-/** Runs `work` in a memory that all models share, for queries that touch only a few vectors. */
-export function withScratch<T>(work: (workspace: Workspace) => T): T {
-  scratch ??= new Workspace();
-  const workspace = scratch;
-  try {
-    return workspace.scoped(() => work(workspace));
-  } finally {
-    if (workspace.memory.buffer.byteLength > REUSABLE_BYTES) scratch = undefined;
-  }
 }

@@ -3,12 +3,13 @@ import { padded, range } from "../arrays.js";
 import { standardise } from "../data/units.js";
 import { allocateDense, background, copyColumns, type Dense, floatsOf, putSmall } from "../engine/dense.js";
 import { type Link, writeStep } from "../engine/records.js";
+import { withScratch } from "../engine/scratch.js";
 import type { Workspace } from "../engine/workspace.js";
 import type { Fitted, FittedView } from "../fit/fitted.js";
 import { featureCount, writeFeatures } from "../fit/pattern-features.js";
 import { linkCoordinates, triangleSize } from "../fit/state.js";
 import { countsOf, type Line, remembered, vectorAt } from "./lookup.js";
-import { residentOf, withScratch } from "./resident.js";
+import { residentOf } from "./resident.js";
 
 /** An entity's cells in one view, and the side of the view that it is on. */
 export interface Evidence {

@@ -60,7 +60,7 @@ async function trainFixed(
   const problem = layOut(runner, dataset, scaling);
   const plan = planFixed(problem, settings, scaling.divisor, solver);
   const random = createRandom(settings.seed, "start");
-  const { state, converged } = await fitFixed(
+  const { state, converged, errors } = await fitFixed(
     problem,
     plan,
     tracker,
@@ -68,7 +68,7 @@ async function trainFixed(
     earlier && ((start) => copyVectors(problem, start, earlier)),
   );
   const lambda = Number.isNaN(settings.lambda) ? plan.lambda * scaling.divisor : settings.lambda;
-  return assemble(job, { ...settings, lambda }, await finish(problem, state), converged);
+  return assemble(job, { ...settings, lambda }, await finish(problem, state, errors), converged);
 }
 
 async function trainAutomatic(job: Job, settings: Settings & { mode: "automatic" }): Promise<Fitted> {

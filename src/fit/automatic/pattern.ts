@@ -3,7 +3,7 @@
 import { mean, padded, range } from "../../arrays.js";
 import { allocateDense, crossProduct, type Dense, floatsOf, type Small, scaleRows } from "../../engine/dense.js";
 import type { Random } from "../../random.js";
-import { asColumns, symmetricEigen } from "../eigen.js";
+import { asColumns, singularVectors } from "../eigen.js";
 import type { Pattern } from "../fitted.js";
 import { projectPattern } from "../half-step.js";
 import { featureCount, squaredLength, writeFeatures } from "../pattern-features.js";
@@ -92,7 +92,7 @@ async function buildFeatures(problem: Problem, set: number, patterns: Pattern[])
     }
     workspace.release(mark);
   }
-  const { values: strengths, vectors: basis } = symmetricEigen(crossProduct(workspace, values, values));
+  const { values: strengths, vectors: basis } = singularVectors(workspace, crossProduct(workspace, values, values));
   multiplyInPlace(workspace, values, asColumns(basis, values.columns));
   return { patterns, values, strengths: strengths.map((strength) => Math.max(strength, 0)), basis };
 }

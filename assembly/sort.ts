@@ -1,0 +1,64 @@
+// A stable radix sort of one block of cells. src/data/sort-cells.ts describes the keys.
+import { at, clear } from "./simd";
+
+const COLUMN_BITS = 24;
+
+/** Reorders a list of places in `keys` by `bits` bits of their keys, from bit `shift` up. */
+function sortByDigit(keys: usize, count: i32, shift: i32, bits: i32, next: usize, order: usize, sorted: usize): void {
+  const mask = (1 << bits) - 1;
+  clear(next, 4 << bits);
+  for (let n = 0; n < count; n++) {
+    const counter = at(next, (load<i32>(at(keys, n)) >> shift) & mask);
+    store<i32>(counter, load<i32>(counter) + 1);
+  }
+  for (let digit = 0, total = 0; digit <= mask; digit++) {
+    const own = load<i32>(at(next, digit));
+    store<i32>(at(next, digit), total);
+    total += own;
+  }
+  for (let n = 0; n < count; n++) {
+    const place = load<i32>(at(order, n)),
+      cursor = at(next, (load<i32>(at(keys, place)) >> shift) & mask),
+      target = load<i32>(cursor);
+    store<i32>(cursor, target + 1);
+    store<i32>(at(sorted, target), place);
+  }
+}
+
+/**
+ * Fills `order` with the places of the keys in sorted order, and `columns` with their columns, which
+ * have `digits` digits of `bits` bits. `next` holds a digit's counters. Returns whether a key is repeated.
+ */
+export function sortKeys(
+  keys: usize,
+  count: i32,
+  digits: i32,
+  bits: i32,
+  next: usize,
+  order: usize,
+  columns: usize,
+): bool {
+  let from = digits & 1 ? order : columns;
+  for (let n = 0; n < count; n++) store<i32>(at(from, n), n);
+  for (let digit = 0; digit <= digits; digit++) {
+    const to = from == order ? columns : order,
+      isRow = digit == digits;
+    sortByDigit(keys, count, isRow ? COLUMN_BITS : digit * bits, isRow ? 32 - COLUMN_BITS : bits, next, from, to);
+    from = to;
+  }
+  let repeated = false;
+  for (let n = 0, last = -1; n < count; n++) {
+    const key = load<i32>(at(keys, load<i32>(at(order, n))));
+    if (key == last) repeated = true;
+    last = key;
+    store<i32>(at(columns, n), key & ((1 << COLUMN_BITS) - 1));
+  }
+  return repeated;
+}
+
+/** out[n] = values[order[n]], for values of 4 or 8 bytes. */
+export function reorder(values: usize, width: usize, order: usize, count: i32, out: usize): void {
+  // Eight bytes are always moved: a narrow value's excess is overwritten by the next.
+  for (let n = 0; n < count; n++)
+    store<i64>(out + (n as usize) * width, load<i64>(values + (load<i32>(at(order, n)) as usize) * width));
+}
