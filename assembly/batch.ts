@@ -2,7 +2,7 @@
 // to the end of its last vector, so that the loops that follow need no special cases.
 import { Link } from "./records";
 import { dotPicked } from "./rows";
-import { at, clear, dot, multiplyEach, scaleAndAdd, total, vectorBytes } from "./simd";
+import { addTo, at, dot, multiplyAdd, multiplyEach, scaleAndAdd, total, vectorBytes } from "./simd";
 
 export function firstCell(link: Link, entity: i32): i32 {
   return load<i32>(at(link.starts, entity));
@@ -13,17 +13,15 @@ export function ownWeight(link: Link, entity: i32): f32 {
 }
 
 /**
- * Touches every cache line of a batch's neighbours, if they are distant. WebAssembly has no prefetch, but a loop this short
- * keeps many misses in flight, where the arithmetic that follows would wait for a few at a time.
+ * Touches every cache line of a batch's rows of `matrix`, if the neighbours are distant. WebAssembly has no prefetch,
+ * but a loop this short keeps many misses in flight, where the arithmetic that follows would wait for a few at a time.
  */
-export function fetchAhead(link: Link, cell: i32, count: i32, sink: usize): void {
-  if (!link.distant) return;
-  const picks = at(link.neighbours, cell),
-    means = link.means,
-    stride = link.stride;
+export function fetchAhead(link: Link, matrix: usize, stride: usize, cell: i32, count: i32, sink: usize): void {
+  if (!link.distant || !matrix) return;
+  const picks = at(link.neighbours, cell);
   let mixed = 0;
   for (let q = 0; q < count; q++) {
-    const row = means + (load<i32>(at(picks, q)) as usize) * stride;
+    const row = matrix + (load<i32>(at(picks, q)) as usize) * stride;
     mixed ^= load<i32>(row + stride - 4);
     for (let t: usize = 0; t < stride; t += 64) mixed ^= load<i32>(row + t);
   }
@@ -65,13 +63,38 @@ export function readTargets(link: Link, cell: i32, count: i32, targets: usize): 
   }
 }
 
+/** Whether factors k … k + 3 of the view lie side by side in an entity's vector, as they mostly do. */
+function isRun(link: Link, k: i32): bool {
+  const coordinates = at(link.coordinates, k);
+  const expected = i32x4.add(v128.load32_splat(coordinates), i32x4(0, 1, 2, 3));
+  return k + 4 <= link.rank && i32x4.all_true(i32x4.eq(v128.load(coordinates), expected));
+}
+
+function ownPlace(link: Link, vector: usize, k: i32): usize {
+  return at(vector, load<i32>(at(link.coordinates, k)));
+}
+
 /** Copies the view's factors out of an entity's vector, zero-padded, and returns its offset. */
 export function packVector(link: Link, vector: usize, packed: usize): f32 {
-  const rank = link.rank,
-    coordinates = link.coordinates;
-  clear(packed, vectorBytes(rank));
-  for (let k = 0; k < rank; k++) store<f32>(at(packed, k), load<f32>(at(vector, load<i32>(at(coordinates, k)))));
-  return link.size > rank ? load<f32>(at(vector, load<i32>(at(coordinates, rank)))) : 0;
+  const rank = link.rank;
+  for (let k = 0; k < rank; k += 4) {
+    const run = inline.always(isRun(link, k));
+    v128.store(at(packed, k), run ? v128.load(ownPlace(link, vector, k)) : f32x4.splat(0));
+    for (let n = k; !run && n < min(k + 4, rank); n++) store<f32>(at(packed, n), load<f32>(ownPlace(link, vector, n)));
+  }
+  return link.size > rank ? load<f32>(ownPlace(link, vector, rank)) : 0;
+}
+
+/** vector[own coordinates] += weight · (packed, offset) */
+export function unpackVector(link: Link, weight: f32, packed: usize, offset: f32, vector: usize): void {
+  const rank = link.rank;
+  for (let k = 0; k < rank; k += 4) {
+    const place = ownPlace(link, vector, k),
+      run = inline.always(isRun(link, k));
+    if (run) v128.store(place, multiplyAdd(f32x4.splat(weight), v128.load(at(packed, k)), v128.load(place)));
+    for (let n = k; !run && n < min(k + 4, rank); n++) addTo(ownPlace(link, vector, n), weight * load<f32>(at(packed, n)));
+  }
+  if (link.size > rank) addTo(ownPlace(link, vector, rank), weight * offset);
 }
 
 /** fitted[q] = packed · neighbour + offset */

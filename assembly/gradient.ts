@@ -10,17 +10,17 @@ import {
   readTargets,
   readWeights,
   turnIntoPulls,
+  unpackVector,
 } from "./batch";
 import { Link, linkOf, Step } from "./records";
 import { sumPicked, sumPickedSquares, sumRows } from "./rows";
 import {
-  addTo,
   at,
   BATCH,
   BATCH_BYTES,
   clear,
   dot,
-  flushTiny,
+  flushAllTiny,
   multiplyEach,
   RIDGE_OFF,
   scaleAndAdd,
@@ -51,14 +51,6 @@ export function gradientBytes(span: usize): usize {
   return vector(0, span, SPREAD + 1);
 }
 
-/** out[own coordinates] += weight · (packed, offset) */
-function scatter(link: Link, weight: f32, packed: usize, offset: f32, out: usize): void {
-  const coordinates = link.coordinates,
-    rank = link.rank;
-  for (let k = 0; k < rank; k++) addTo(at(out, load<i32>(at(coordinates, k))), weight * load<f32>(at(packed, k)));
-  if (link.size > rank) addTo(at(out, load<i32>(at(coordinates, rank))), weight * offset);
-}
-
 /** Adds one link's part of the residual b − A u, of the diagonal, and of the damping by uncertainty. */
 function beginLink(step: Step, link: Link, entity: i32, scratch: usize): void {
   const span = step.span,
@@ -87,7 +79,8 @@ function beginLink(step: Step, link: Link, entity: i32, scratch: usize): void {
     const count = min(BATCH, end - cell),
       length = vectorBytes(count),
       picks = at(link.neighbours, cell);
-    fetchAhead(link, cell, count, weights);
+    fetchAhead(link, link.means, link.stride, cell, count, weights);
+    fetchAhead(link, link.variances, link.stride, cell, count, weights);
     readWeights(link, cell, count, weights);
     readFitted(link, cell, count, packed, offset, fitted);
     readTargets(link, cell, count, pulls);
@@ -100,9 +93,9 @@ function beginLink(step: Step, link: Link, entity: i32, scratch: usize): void {
   }
   if (link.typicalSquares) scaleAndAdd(weightSum, link.typicalSquares, squares, squares, bytes);
   const weight = ownWeight(link, entity);
-  scatter(link, weight, sum, pullSum, vector(scratch, span, RESIDUAL));
-  scatter(link, weight, squares, weightSum, vector(scratch, span, DIAGONAL));
-  if (link.variances) scatter(link, weight, spread, 0, vector(scratch, span, DAMPING));
+  unpackVector(link, weight, sum, pullSum, vector(scratch, span, RESIDUAL));
+  unpackVector(link, weight, squares, weightSum, vector(scratch, span, DIAGONAL));
+  if (link.variances) unpackVector(link, weight, spread, 0, vector(scratch, span, DAMPING));
   if (!link.errors) return;
   multiplyEach(packed, packed, packed, bytes);
   error += dot(packed, spread, bytes);
@@ -132,7 +125,7 @@ function applyLink(step: Step, link: Link, entity: i32, scratch: usize, whole: b
   for (let cell = first; cell < end; cell += BATCH) {
     const count = min(BATCH, end - cell),
       length = vectorBytes(count);
-    if (end - first > CACHED_CELLS) fetchAhead(link, cell, count, weights);
+    if (end - first > CACHED_CELLS) fetchAhead(link, link.means, link.stride, cell, count, weights);
     readWeights(link, cell, count, weights);
     readFitted(link, cell, count, packed, offset, fitted);
     multiplyEach(weights, fitted, weights, length);
@@ -142,7 +135,7 @@ function applyLink(step: Step, link: Link, entity: i32, scratch: usize, whole: b
     sumPicked(link.means, link.stride, at(link.neighbours, cell), count, weights, bytes, sum);
   }
   const weight = ownWeight(link, entity);
-  if (whole) scatter(link, weight, sum, offsetSum, vector(scratch, span, PRODUCT));
+  if (whole) unpackVector(link, weight, sum, offsetSum, vector(scratch, span, PRODUCT));
   return weight * curvature;
 }
 
@@ -206,6 +199,6 @@ export function solveByGradient(job: usize, from: i32, to: i32, scratch: usize):
       scaleAndAdd(next / progress, direction, product, direction, bytes);
       progress = next;
     }
-    for (let a = 0; a < step.size; a++) store<f32>(at(mean, a), flushTiny(load<f32>(at(mean, a))));
+    flushAllTiny(mean, bytes);
   }
 }

@@ -23,7 +23,8 @@ function visitResiduals(step: Step, link: Link, entity: i32, product: usize, scr
   }
   for (let cell = first; cell < end; cell += BATCH) {
     const count = min(BATCH, end - cell);
-    fetchAhead(link, cell, count, weights);
+    fetchAhead(link, link.means, link.stride, cell, count, weights);
+    fetchAhead(link, step.operand, step.operandStride, cell, count, weights);
     readWeights(link, cell, count, weights);
     readFitted(link, cell, count, packed, offset, fitted);
     readTargets(link, cell, count, pulls);
@@ -67,7 +68,9 @@ export function projectPattern(job: usize, from: i32, to: i32, scratch: usize): 
     const product = step.product + (entity as usize) * bytes;
     clear(product, bytes);
     for (let cell = firstCell(link, entity), end = firstCell(link, entity + 1); cell < end; cell += BATCH) {
-      sumPicked(step.operand, bytes, at(link.neighbours, cell), min(BATCH, end - cell), scratch, bytes, product);
+      const count = min(BATCH, end - cell);
+      fetchAhead(link, step.operand, bytes, cell, count, scratch + BATCH_BYTES);
+      sumPicked(step.operand, bytes, at(link.neighbours, cell), count, scratch, bytes, product);
     }
   }
 }

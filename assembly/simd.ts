@@ -26,9 +26,18 @@ export function vectorBytes(floats: i32): usize {
   return (((floats + 3) & ~3) as usize) << 2;
 }
 
-/** Drops values whose squares would be subnormal, which some processors handle 100 times slower. */
+/** Smaller values are dropped: their squares would be subnormal, which some processors handle 100 times slower. */
+const TINY: f32 = 1e-17;
+
 export function flushTiny(value: f32): f32 {
-  return abs<f32>(value) < 1e-17 ? 0 : value;
+  return abs<f32>(value) < TINY ? 0 : value;
+}
+
+export function flushAllTiny(values: usize, bytes: usize): void {
+  for (let t: usize = 0; t < bytes; t += 16) {
+    const value = v128.load(values + t);
+    v128.store(values + t, v128.andnot(value, f32x4.lt(f32x4.abs(value), f32x4.splat(TINY))));
+  }
 }
 
 export function clear(target: usize, bytes: usize): void {

@@ -90,7 +90,7 @@ export function gatherSums(link: Link, sums: Sums, first: i32, end: i32, batch: 
     const count = min(BATCH, end - cell),
       length = vectorBytes(count),
       picks = at(link.neighbours, cell);
-    fetchAhead(link, cell, count, weights);
+    fetchAhead(link, link.means, link.stride, cell, count, weights);
     readWeights(link, cell, count, weights);
     readTargets(link, cell, count, targets);
     multiplyEach(weights, targets, pulls, length);

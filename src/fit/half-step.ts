@@ -15,6 +15,11 @@ export interface Gradient {
 
 const CACHE_BYTES = 2 ** 21;
 
+/** Whether the matrices that a pass reads by neighbour overflow the cache. */
+function isDistant(...read: (Dense | undefined)[]): number {
+  return Number(sum(read.map((dense) => (dense ? dense.rows * dense.stride : 0))) > CACHE_BYTES);
+}
+
 /** Describes one side for the kernels, allocating what it needs. */
 function linkOf(problem: Problem, state: State, { view, side, neighbourSet, arrays }: Side, kernel: RangeKernel): Link {
   const { workspace } = problem;
@@ -37,7 +42,7 @@ function linkOf(problem: Problem, state: State, { view, side, neighbourSet, arra
     means: means.address,
     stride: means.stride,
     rank,
-    distant: Number(means.rows * means.stride > CACHE_BYTES),
+    distant: isDistant(means, variances),
     neighbourOffset,
     variances: variances?.address,
     covariances: covariances?.address,
@@ -154,7 +159,7 @@ export async function projectResiduals(
 
 /** product = A · operand, where A has a 1 for each of the side's cells. */
 export async function projectPattern(problem: Problem, side: Side, operand: Dense, product: Dense): Promise<void> {
-  const link = { ...side.arrays, rank: 0, stride: 16, neighbourOffset: -1, coordinates: [] };
+  const link = { ...side.arrays, distant: isDistant(operand), rank: 0, stride: 16, neighbourOffset: -1, coordinates: [] };
   const step = { size: 0, ridge: [], links: [link], ...projection(operand, product) };
   await problem.runner.run("projectPattern", step, chunkBounds(problem, side.set, 2 * operand.columns, 100));
 }
