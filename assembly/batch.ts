@@ -92,7 +92,8 @@ export function unpackVector(link: Link, weight: f32, packed: usize, offset: f32
     const place = ownPlace(link, vector, k),
       run = inline.always(isRun(link, k));
     if (run) v128.store(place, multiplyAdd(f32x4.splat(weight), v128.load(at(packed, k)), v128.load(place)));
-    for (let n = k; !run && n < min(k + 4, rank); n++) addTo(ownPlace(link, vector, n), weight * load<f32>(at(packed, n)));
+    for (let n = k; !run && n < min(k + 4, rank); n++)
+      addTo(ownPlace(link, vector, n), weight * load<f32>(at(packed, n)));
   }
   if (link.size > rank) addTo(ownPlace(link, vector, rank), weight * offset);
 }

@@ -5,4 +5,5 @@ export { orthogonaliseRows } from "./jacobi";
 export { sumMoments, sumSquares } from "./moments";
 export { measureErrors, projectPattern, projectResiduals } from "./residuals";
 export * from "./serve";
+export { countRows, dealCells, reorder, sortKeys } from "./sort";
 export { countColumns, transposeCells } from "./transpose";

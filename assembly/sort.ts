@@ -1,7 +1,33 @@
-// A stable radix sort of one block of cells. src/data/sort-cells.ts describes the keys.
+// The loops of src/data/sort-cells.ts, which describes the keys. A cell whose value is NaN is left out.
 import { at, clear } from "./simd";
 
 const COLUMN_BITS = 24;
+
+function lookUp(places: usize, codes: usize, n: i32): i32 {
+  return load<i32>(at(places, load<i32>(at(codes, n))));
+}
+
+function valueAt(values: usize, n: i32): f64 {
+  return load<f64>(values + ((n as usize) << 3));
+}
+
+/** Adds cells to their rows' `counts`. Returns 0 if float32 holds every value exactly, 1 if not, and 2 if one is too large. */
+export function countRows(codes: usize, values: usize, count: i32, largest: f64, places: usize, counts: usize): i32 {
+  let verdict = 0;
+  for (let n = 0; n < count; n++) {
+    const value = valueAt(values, n);
+    if (F64.isNaN(value)) continue;
+    if (abs(value) > largest) return 2;
+    if ((value as f32 as f64) != value) verdict = 1;
+    const counter = at(counts, lookUp(places, codes, n));
+    store<i32>(counter, load<i32>(counter) + 1);
+  }
+  return verdict;
+}
+
+function listPlaces(order: usize, count: i32): void {
+  for (let n = 0; n < count; n++) store<i32>(at(order, n), n);
+}
 
 /** Reorders a list of places in `keys` by `bits` bits of their keys, from bit `shift` up. */
 function sortByDigit(keys: usize, count: i32, shift: i32, bits: i32, next: usize, order: usize, sorted: usize): void {
@@ -26,6 +52,31 @@ function sortByDigit(keys: usize, count: i32, shift: i32, bits: i32, next: usize
 }
 
 /**
+ * Overwrites the codes in `columns` with keys, and fills `order` with their places, block by block.
+ * Block b, of 2^shift rows, ends at `ends[b]`. `rows` and `values` are used up.
+ */
+export function dealCells(
+  rows: usize,
+  columns: usize,
+  values: usize,
+  count: i32,
+  rowPlaces: usize,
+  columnPlaces: usize,
+  shift: i32,
+  blocks: i32,
+  ends: usize,
+  order: usize,
+): void {
+  for (let n = 0; n < count; n++) {
+    const row = lookUp(rowPlaces, rows, n);
+    store<i32>(at(columns, n), (row << COLUMN_BITS) | lookUp(columnPlaces, columns, n));
+    store<i32>(at(rows, n), F64.isNaN(valueAt(values, n)) ? blocks : row >> shift);
+  }
+  listPlaces(values, count);
+  sortByDigit(rows, count, 0, 32 - clz(blocks), ends, values, order);
+}
+
+/**
  * Fills `order` with the places of the keys in sorted order, and `columns` with their columns, which
  * have `digits` digits of `bits` bits. `next` holds a digit's counters. Returns whether a key is repeated.
  */
@@ -39,7 +90,7 @@ export function sortKeys(
   columns: usize,
 ): bool {
   let from = digits & 1 ? order : columns;
-  for (let n = 0; n < count; n++) store<i32>(at(from, n), n);
+  listPlaces(from, count);
   for (let digit = 0; digit <= digits; digit++) {
     const to = from == order ? columns : order,
       isRow = digit == digits;

@@ -1,6 +1,11 @@
 export function range(count: number, from = 0): number[] {
-  return Array.from({ length: count }, (_, index) => from + index);
+  const numbers: number[] = [];
+  for (let index = 0; index < count; index++) numbers.push(from + index);
+  return numbers;
 }
+
+/** Long loops run as calls of this many turns. V8 compiles a function that is called often far better than one long loop. */
+export const PIECE = 4096;
 
 export function sum(values: ArrayLike<number>): number {
   let total = 0;

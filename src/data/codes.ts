@@ -59,8 +59,8 @@ function asCategory(matrix: Matrix, levels: number[]): Matrix {
       values.push(Number(levels[n] === matrix.values[matrix.starts[row]]));
     }
   });
-  const rows = { ...sortIds(matrix.rowIds), codes: rowCodes };
-  const columns = { ...sortIds(levels.map((level) => levelColumn(column, level))), codes: columnCodes };
+  const rows = { ...sortIds(matrix.rowIds), codes: new Int32Array(rowCodes) };
+  const columns = { ...sortIds(levels.map((level) => levelColumn(column, level))), codes: new Int32Array(columnCodes) };
   const cells = compress({ view: matrix.name, implicit: false, duplicates: "error", rows, columns, values });
   return { ...matrix, ...cells, columnIds: columns.ids, categories: [{ column, levels, list: false }] };
 }

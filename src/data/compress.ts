@@ -3,7 +3,7 @@ import { PcmfError, show } from "../errors.js";
 import { LIMITS, withinLimit } from "../limits.js";
 import type { CodedIds, Id } from "./ids.js";
 import { type Cells, startsOf, type Values } from "./matrix.js";
-import { sortCells } from "./sort-cells.js";
+import { sortCells, survey } from "./sort-cells.js";
 import { badCell, cellPlace, isUsable, toNumber } from "./values.js";
 
 /** What to do with a cell that is given more than once. */
@@ -63,21 +63,6 @@ function checkedCounts(loose: LooseCells, counts: Values): Values {
   return zeros ? counts.map((count) => count || Number.NaN) : counts;
 }
 
-/** Counts each row's observed cells, and finds whether float32 holds every value exactly. */
-function survey(loose: LooseCells, values: Values): { counts: Int32Array; narrow: boolean } {
-  const { places, codes, ids } = loose.rows;
-  const counts = new Int32Array(ids.length);
-  let narrow = true;
-  for (let cell = 0; cell < values.length; cell++) {
-    const value = values[cell];
-    if (Number.isNaN(value)) continue;
-    if (!isUsable(value)) throw badCell(placeOf(loose, cell), value);
-    if (Math.fround(value) !== value) narrow = false;
-    counts[places[codes[cell]]]++;
-  }
-  return { counts, narrow };
-}
-
 /** Sorted before they are added, so that the input order cannot change the rounding. */
 function merge(repeats: number[], how: Duplicates): number {
   if (how === "last") return repeats[repeats.length - 1];
@@ -133,7 +118,12 @@ export function checkCellCount(count: number, view: string): void {
 export function compress(loose: LooseCells): Cells {
   const floats = loose.values ? asFloats(loose, loose.values) : new Float32Array(loose.rows.codes.length).fill(1);
   const given = loose.implicit && loose.values ? checkedCounts(loose, floats) : floats;
-  const { counts, narrow } = survey(loose, given);
+  const unsorted = { ...loose, values: given };
+  const { counts, narrow, usable } = survey(unsorted);
+  if (!usable) {
+    const cell = given.findIndex((value) => !isUsable(value));
+    throw badCell(placeOf(loose, cell), given[cell]);
+  }
   const starts = startsOf(counts);
   const count = starts[counts.length];
   const exact = narrow && (loose.duplicates === "error" || loose.duplicates === "last");
@@ -150,5 +140,5 @@ export function compress(loose: LooseCells): Cells {
     cells[key] = what === "time" ? new Float64Array(count) : new Float32Array(count);
     arrays.push([source, cells[key]]);
   }
-  return sortCells({ ...loose, values: given }, cells, arrays) ? mergeRepeats(loose, cells) : cells;
+  return sortCells(unsorted, cells, arrays) ? mergeRepeats(loose, cells) : cells;
 }

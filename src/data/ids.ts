@@ -1,3 +1,4 @@
+import { PIECE } from "../arrays.js";
 import { PcmfError, show } from "../errors.js";
 import { LIMITS, withinLimit } from "../limits.js";
 
@@ -56,31 +57,45 @@ export function sortIds(given: ArrayLike<Id>): { ids: Id[]; places: Int32Array }
 export interface CodedIds {
   ids: Id[];
   places: Int32Array;
-  codes: ArrayLike<number>;
+  codes: Int32Array;
 }
 
 export function checkEntityCount(count: number, place: string): void {
   withinLimit(`${place} has too many ids`, count, LIMITS.entities, "Leave out the entities with the fewest cells.");
 }
 
+function asCodes(wholeNumbers: ArrayLike<unknown>): Int32Array {
+  return wholeNumbers instanceof Int32Array ? wholeNumbers : new Int32Array(wholeNumbers as ArrayLike<number>);
+}
+
+/** Marks values from `from` on, and returns the place of the first that is no place in `present`, or `to`. */
+function markPresent(values: ArrayLike<unknown>, from: number, to: number, present: Int32Array): number {
+  for (let cell = from; cell < to; cell++) {
+    const value = values[cell];
+    if (typeof value !== "number" || value >>> 0 !== value || value >= present.length) return cell;
+    present[value] = 1;
+  }
+  return to;
+}
+
 /** Small whole numbers serve as their own codes. */
 function codeWholeNumbers(values: ArrayLike<unknown>, place: string): CodedIds | undefined {
   const most = Math.min(4 * values.length + 1000, 4 * LIMITS.entities);
   let present = new Int32Array(1024);
-  for (let cell = 0; cell < values.length; cell++) {
+  for (let cell = 0; cell < values.length; ) {
+    const to = Math.min(cell + PIECE, values.length);
+    cell = markPresent(values, cell, to, present);
+    if (cell === to) continue;
     const value = values[cell];
     if (typeof value !== "number" || value >>> 0 !== value || value > most) return undefined;
-    if (value >= present.length) {
-      const longer = new Int32Array(2 * value);
-      longer.set(present);
-      present = longer;
-    }
-    present[value] = 1;
+    const longer = new Int32Array(2 * value);
+    longer.set(present);
+    present = longer;
   }
   const ids: Id[] = [];
   for (let id = 0; id < present.length; id++) if (present[id]) present[id] = ids.push(id) - 1;
   checkEntityCount(ids.length, place);
-  return { ids, places: present, codes: values as ArrayLike<number> };
+  return { ids, places: present, codes: asCodes(values) };
 }
 
 export function codeIds(values: ArrayLike<unknown>, place: string): CodedIds {
@@ -112,5 +127,5 @@ export function codePositions(positions: ArrayLike<unknown>, list: ArrayLike<unk
       throw new PcmfError("bad-input", `${place}, entry ${cell}: ${problem}. Count from 0.`);
     }
   }
-  return { ...sorted, codes: positions as ArrayLike<number> };
+  return { ...sorted, codes: asCodes(positions) };
 }

@@ -1,4 +1,4 @@
-import { clamp } from "../arrays.js";
+import { clamp, PIECE } from "../arrays.js";
 import { type Cells, countPerColumn, type Matrix, startsOf, type Values, type ViewKind } from "./matrix.js";
 
 /**
@@ -26,17 +26,20 @@ export interface Summary {
 /** Values pile up at a real bound. An extreme that is met this often is taken for one. */
 const PILE = 3;
 
-function summariseValues(values: Values): Summary {
-  const count = values.length;
-  // Sums are taken about the first value, so that a large common part costs no digits.
-  const origin = values[0] ?? 0;
-  let total = 0;
-  let squares = 0;
-  let low = Infinity;
-  let high = -Infinity;
-  let atLow = 0;
-  let atHigh = 0;
-  for (let cell = 0; cell < count; cell++) {
+/** Running sums about the first value, so that a large common part costs no digits, and the extremes with their counts. */
+interface Tally {
+  origin: number;
+  total: number;
+  squares: number;
+  low: number;
+  high: number;
+  atLow: number;
+  atHigh: number;
+}
+
+function tallied(before: Tally, values: Values): Tally {
+  let { origin, total, squares, low, high, atLow, atHigh } = before;
+  for (let cell = 0; cell < values.length; cell++) {
     const value = values[cell];
     total += value - origin;
     squares += (value - origin) * (value - origin);
@@ -49,6 +52,19 @@ function summariseValues(values: Values): Summary {
       high = value;
     }
   }
+  return { origin, total, squares, low, high, atLow, atHigh };
+}
+
+function tally(values: Values): Tally {
+  let running = { origin: values[0] ?? 0, total: 0, squares: 0, low: Infinity, high: -Infinity, atLow: 0, atHigh: 0 };
+  for (let from = 0; from < values.length; from += PIECE)
+    running = tallied(running, values.subarray(from, from + PIECE));
+  return running;
+}
+
+function summariseValues(values: Values): Summary {
+  const count = values.length;
+  const { origin, total, squares, low, high, atLow, atHigh } = tally(values);
   const mean = count ? clamp(origin + total / count, low, high) : 0;
   const deviation = count ? Math.sqrt(Math.max(squares / count - (total / count) ** 2, 0)) : 0;
   // Whole or half points on a short scale, with enough of them to have met its ends.
@@ -100,7 +116,8 @@ export function uniformUnits(groups: number, centre: number, scale: number): Uni
 
 /** Units in which present cells weigh 1 + `confidence` on average, whatever the unit of the counts. */
 export function implicitUnits({ values }: Cells, confidence: number): Units {
-  if (values.every((value) => value === values[0])) return uniformUnits(1, values[0] ?? 1, confidence / Math.LN2);
+  const { low, high } = tally(values);
+  if (!(low < high)) return uniformUnits(1, values[0] ?? 1, confidence / Math.LN2);
   let logSum = 0;
   for (let cell = 0; cell < values.length; cell++) logSum += Math.log(values[cell]);
   const typical = Math.exp(logSum / values.length);

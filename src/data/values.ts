@@ -9,7 +9,7 @@ const DECIMAL = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
 const INFINITE = /^[+-]?inf(inity)?$/i;
 
 /** Squares of larger values overflow float64 once they are summed. */
-const LARGEST = 1e100;
+export const LARGEST = 1e100;
 
 export function isMissingText(text: string): boolean {
   return text.length <= 4 && MISSING.test(text);

@@ -6,7 +6,8 @@ import { PcmfError } from "../errors.js";
 export type Kernels = Awaited<ReturnType<typeof instantiate>>;
 
 /** Kernels that work on a range of entities, so that threads can split them. */
-export type RangeKernel = "solveDirect" | "solveByGradient" | "measureErrors" | "projectResiduals" | "projectPattern";
+export type RangeKernel =
+  "solveDirect" | "solveByGradient" | "measureErrors" | "projectResiduals" | "projectPattern" | "transposeCells";
 
 let compiled: WebAssembly.Module | undefined;
 

@@ -78,9 +78,18 @@ export class Runner {
 
   /** Runs a kernel over the entities that `bounds` cuts into chunks. */
   async run(kernel: RangeKernel, step: Step, bounds: number[]): Promise<void> {
+    const mark = this.workspace.mark();
+    const { job, scratchBytes } = writeStep(this.workspace, step, kernel);
+    await this.runJob(kernel, job, bounds, scratchBytes);
+    this.workspace.release(mark);
+  }
+
+  /** The same for a job that is already in memory. */
+  async runJob(kernel: RangeKernel, job: number, bounds: number[], scratchBytes = 0): Promise<void> {
     const { workspace } = this;
     const mark = workspace.mark();
-    const { job, scratchBytes } = writeStep(workspace, step, kernel);
+    // Helpers that have come up can only say so in a turn of the event loop.
+    await this.pause();
     const helpers = bounds.length > FEWEST_SHARED_CHUNKS ? [...this.#ready] : [];
     const counter = workspace.allocate(4);
     const newTask = (): Task => ({ kernel, job, bounds, counter, scratch: workspace.allocate(scratchBytes) });

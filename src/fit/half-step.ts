@@ -159,7 +159,14 @@ export async function projectResiduals(
 
 /** product = A · operand, where A has a 1 for each of the side's cells. */
 export async function projectPattern(problem: Problem, side: Side, operand: Dense, product: Dense): Promise<void> {
-  const link = { ...side.arrays, distant: isDistant(operand), rank: 0, stride: 16, neighbourOffset: -1, coordinates: [] };
+  const link = {
+    ...side.arrays,
+    distant: isDistant(operand),
+    rank: 0,
+    stride: 16,
+    neighbourOffset: -1,
+    coordinates: [],
+  };
   const step = { size: 0, ridge: [], links: [link], ...projection(operand, product) };
   await problem.runner.run("projectPattern", step, chunkBounds(problem, side.set, 2 * operand.columns, 100));
 }

@@ -2,7 +2,7 @@
 import { padded, sum } from "../arrays.js";
 import type { Dataset, LinkedView } from "../data/dataset.js";
 import { countPerRow } from "../data/matrix.js";
-import { centredUnits, implicitUnits, summarise, type Units, uniformUnits } from "../data/units.js";
+import { centredUnits, implicitUnits, summarise, uniformUnits } from "../data/units.js";
 import { availableThreads, type RunnerOptions } from "../engine/runner.js";
 import { megabytes, outOfMemory } from "../engine/workspace.js";
 import { LIMITS } from "../limits.js";
@@ -11,10 +11,7 @@ import type { FixedPlan } from "./fixed.js";
 import type { CommonOptions } from "./options.js";
 import { cellCount, type Problem } from "./problem.js";
 
-export interface Scaling {
-  units: Units[];
-  /** By view: the standard deviation of the numbers that are fitted. */
-  spreads: number[];
+export interface Scaling extends Pick<Problem, "units" | "spreads" | "errorScales"> {
   /** With fixed ranks, all values are divided by this, and λ with them, which leaves the solution as it is. */
   divisor: number;
 }
@@ -42,7 +39,11 @@ export function chooseScaling({ views }: Dataset, { mode, offsets, confidence }:
       ({ deviation }) => (view.kind === "table" || mode === "automatic" ? deviation : 1) * divisor,
     );
   });
-  return { units, divisor, spreads: sizes.map((size, view) => (views[view].kind === "implicit" ? 1 : size / divisor)) };
+  const spreads = sizes.map((size, view) => (views[view].kind === "implicit" ? 1 : size / divisor));
+  const errorScales = views.map(
+    ({ kind }, view) => 1 / (kind === "implicit" ? 1 + confidence : spreads[view] ** 2 || 1),
+  );
+  return { units, divisor, spreads, errorScales };
 }
 
 /** About the largest singular value that a view's cells would have if they were all noise. */

@@ -1,9 +1,9 @@
-import { mean } from "../arrays.js";
 import type { Dataset } from "../data/dataset.js";
 import { countPerRow } from "../data/matrix.js";
 import { standardise, type Units } from "../data/units.js";
 import type { Runner } from "../engine/runner.js";
 import type { Workspace } from "../engine/workspace.js";
+import { transpose } from "./transpose.js";
 
 /** The addresses of a view's cells, grouped by row or by column. */
 export interface CellArrays {
@@ -42,30 +42,14 @@ export interface Problem {
   cellsBefore: Float64Array[];
 }
 
-function transpose(workspace: Workspace, byRow: CellArrays, rows: number, columns: number, cells: number): CellArrays {
-  const [starts, neighbours, values] = [columns + 1, cells, cells].map((count) => workspace.allocate(4 * count));
-  const cellWeights = byRow.cellWeights && workspace.allocate(4 * cells);
-  workspace.kernels.countColumns(byRow.neighbours, cells, columns, starts);
-  for (const [from, to] of [
-    [byRow.values, values],
-    [byRow.cellWeights, cellWeights],
-  ]) {
-    if (!from) continue;
-    workspace.scoped(() => {
-      const next = workspace.putIntegers(workspace.integers(starts, columns).slice());
-      workspace.kernels.transposeCells(byRow.starts, rows, byRow.neighbours, from, next, neighbours, to);
-    });
-  }
-  return { starts, neighbours, values, cellWeights };
-}
-
-export function layOut(
+export async function layOut(
   runner: Runner,
   dataset: Dataset,
-  { units, spreads }: Pick<Problem, "units" | "spreads">,
-): Problem {
+  { units, spreads, errorScales }: Pick<Problem, "units" | "spreads" | "errorScales">,
+): Promise<Problem> {
   const { workspace } = runner;
-  const sides = dataset.views.map((matrix, view) => {
+  const sides: Side[][] = [];
+  for (const [view, matrix] of dataset.views.entries()) {
     const cells = matrix.columns.length;
     const byRow = {
       starts: workspace.putIntegers(matrix.starts),
@@ -75,11 +59,11 @@ export function layOut(
     };
     standardise(matrix.kind, units[view], matrix, workspace.floats(byRow.values, cells));
     const sizes = [matrix.rowIds.length, matrix.columnIds.length];
-    return [byRow, transpose(workspace, byRow, sizes[0], sizes[1], cells)].map((arrays, side) => {
+    sides[view] = [byRow, await transpose(runner, byRow, matrix)].map((arrays, side) => {
       const counts = countPerRow(workspace.integers(arrays.starts, sizes[side] + 1));
       return { view, side, set: matrix.sets[side], neighbourSet: matrix.sets[1 - side], arrays, counts };
     });
-  });
+  }
   const meeting = dataset.sets.map((_, set) => sides.flat().filter((side) => side.set === set));
   const cellsBefore = dataset.sets.map(({ ids }, set) => {
     const before = new Float64Array(ids.length + 1);
@@ -88,10 +72,6 @@ export function layOut(
       for (let entity = 0; entity < before.length; entity++) before[entity] += starts[entity];
     }
     return before;
-  });
-  const errorScales = dataset.views.map(({ kind, columns }, view) => {
-    const confidence = () => 1 + (mean(workspace.floats(sides[view][0].arrays.values, columns.length)) || 0);
-    return 1 / (kind === "implicit" ? confidence() : spreads[view] ** 2 || 1);
   });
   return { runner, workspace, dataset, units, spreads, errorScales, sides, meeting, cellsBefore };
 }

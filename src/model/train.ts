@@ -57,7 +57,7 @@ async function trainFixed(
   solver: FitOptions["solver"],
 ): Promise<Fitted> {
   const { runner, tracker, dataset, scaling, earlier } = job;
-  const problem = layOut(runner, dataset, scaling);
+  const problem = await layOut(runner, dataset, scaling);
   const plan = planFixed(problem, settings, scaling.divisor, solver);
   const random = createRandom(settings.seed, "start");
   const { state, converged, errors } = await fitFixed(
@@ -73,13 +73,13 @@ async function trainFixed(
 
 async function trainAutomatic(job: Job, settings: Settings & { mode: "automatic" }): Promise<Fitted> {
   const { runner, tracker, dataset, scaling, earlier } = job;
-  const problem = layOut(runner, dataset, scaling);
+  const problem = await layOut(runner, dataset, scaling);
   const random = createRandom(settings.seed, "start");
   let calibrations: (Calibration | undefined)[] = earlier?.views.map(({ calibration }) => calibration) ?? [];
   /** Fits without some cells, and checks the intervals on them. */
   const checkedFit = async (ownTracker: Tracker) => {
     const marks = chooseHidden(dataset, createRandom(settings.seed, "hold out"));
-    const partial = layOut(runner, withoutHidden(dataset, marks), scaling);
+    const partial = await layOut(runner, withoutHidden(dataset, marks), scaling);
     const checked = await AutomaticFit.create(problem, settings, ownTracker, random);
     await checked.use(partial).learn(random);
     calibrations = calibrate(assemble(job, settings, await finish(partial, checked.posterior), true), dataset, marks);

@@ -10,7 +10,7 @@ import { patternFeatures } from "./pattern.js";
 import { addCovariances, dropCovariances, emptyPosterior, type Posterior } from "./posterior.js";
 import { countClear, dropIfAllWeak, prune, switchOff } from "./pruning.js";
 import { rotate } from "./rotation.js";
-import { affordsCovariances, isLarge, isSmall, leastRounds } from "./size.js";
+import { affordsCovariances, isLarge, isRich, isSmall, leastRounds } from "./size.js";
 import { type SweepStyle, sweep } from "./sweep.js";
 
 export interface AutomaticPlan {
@@ -18,8 +18,6 @@ export interface AutomaticPlan {
   maxFactors: number;
   tolerance: number;
 }
-
-const GRADIENT: Gradient = { gradientSteps: 2, tolerance: 0 };
 
 /** The fewest factors that a round of the search tries, and the sweeps that it gives them. */
 const ROUND_FACTORS = 16;
@@ -74,9 +72,16 @@ export class AutomaticFit {
     return this.posterior.sets[0].covariances !== undefined;
   }
 
+  get #gradient(): Gradient {
+    return { gradientSteps: isRich(this.#problem) ? 1 : 2, tolerance: 0 };
+  }
+
   async #sweep(stage: SweepStyle["stage"]): Promise<number> {
     if (this.tracker.left <= 0) return this.tracker.objective;
-    return sweep(this.#problem, this.posterior, this.tracker, { stage, gradient: this.#whole ? undefined : GRADIENT });
+    return sweep(this.#problem, this.posterior, this.tracker, {
+      stage,
+      gradient: this.#whole ? undefined : this.#gradient,
+    });
   }
 
   #addCovariancesIfAffordable(): void {
@@ -164,7 +169,11 @@ export class AutomaticFit {
     dropCovariances(posterior);
     const swept = tracker.left > 0;
     if (swept)
-      await sweep(problem, posterior, tracker, { stage: "fit", frozen: true, gradient: exact ? undefined : GRADIENT });
+      await sweep(problem, posterior, tracker, {
+        stage: "fit",
+        frozen: true,
+        gradient: exact ? undefined : this.#gradient,
+      });
     const [rows] = problem.dataset.views[0].sets;
     if (!(exact && swept && rows === posterior.colours.lastIndexOf(0))) await halfStep(problem, posterior, rows);
   }

@@ -17,6 +17,13 @@ export function isLarge({ dataset }: Sized): boolean {
   );
 }
 
+/** Large, and all ratings with many cells per entity: each system is close to diagonal, and one gradient step will do. */
+export function isRich(problem: Sized): boolean {
+  const { views, sets } = problem.dataset;
+  const entities = sum(sets.map(({ ids }) => ids.length));
+  return isLarge(problem) && views.every(({ kind }) => kind === "matrix") && cellCount(problem) >= 64 * entities;
+}
+
 function covarianceWork(problem: Sized, rank: number): number {
   return triangleSize(rank + 1) * cellCount(problem);
 }
