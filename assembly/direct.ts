@@ -2,12 +2,12 @@
 //
 //   (Σ w · E[v vᵀ] + diag(ridge)) u = Σ w · E[v · target] + ridge ∘ priorMean
 //
-// Scratch: | batch and panel | right-hand sides | systems | columns of L⁻¹ | each link's sums … |
+// Scratch: | batch and panel | right-hand sides | four plain systems | the same in lanes | columns of L⁻¹ | each link's sums … |
 import { firstCell, ownWeight } from "./batch";
 import { entry, factorize, invert, substitute, systemRow } from "./cholesky";
 import { STRIP_BYTES } from "./gram";
 import { Link, linkOf, Step } from "./records";
-import { addTo, at, BATCH_BYTES, clear, flushTiny, vectorBytes } from "./simd";
+import { addTo, at, BATCH_BYTES, clear, flushTiny, scaleAndAdd, vectorBytes } from "./simd";
 import { expectedError, gatherSums, gramOf, rowBytes, Sums, sideOf } from "./sums";
 
 function batchBytes(size: i32): usize {
@@ -16,26 +16,53 @@ function batchBytes(size: i32): usize {
 
 /** The scratch space that `solveDirect` needs before the links' sums. */
 export function directBytes(size: i32, entries: i32, inverts: bool): usize {
-  return batchBytes(size) + ((size + entries + (inverts ? size * size : 0)) as usize) * 16;
+  return batchBytes(size) + ((size + (inverts ? size * size : 0)) as usize) * 16 + 8 * vectorBytes(entries);
 }
 
-/** Adds a link's sums to one lane: `system` and `sides` point at that lane of their first entry. */
-function addSums(step: Step, link: Link, sums: Sums, weight: f32, system: usize, sides: usize): void {
-  const coordinates = link.coordinates;
-  for (let a = 0; a < link.size; a++) {
+/** The address that column 0 of row `a` would have, in a system of single floats. */
+function plainRow(step: Step, plain: usize, a: i32): usize {
+  return at(plain, load<i32>(at(step.rowBases, a)));
+}
+
+/** Adds a link's sums to one entity's `plain` system, and to its lane of the right-hand sides. */
+function addSums(step: Step, link: Link, sums: Sums, weight: f32, plain: usize, sides: usize): void {
+  const coordinates = link.coordinates,
+    lowest = load<i32>(coordinates);
+  // The first `run` coordinates are consecutive, so their entries are added in whole vectors.
+  for (let a = 0, run = 0; a < link.size; a++) {
     const own = load<i32>(at(coordinates, a)),
-      row = systemRow(step, system, own);
+      row = plainRow(step, plain, own);
     const products = gramOf(link, sums) + (a as usize) * rowBytes(link);
     addTo(entry(sides, own), weight * load<f32>(at(sideOf(sums), a)));
-    for (let b = 0; b <= a; b++) {
+    if (run == a && own == lowest + a) run++;
+    const whole = own >= lowest ? run & ~3 : 0;
+    scaleAndAdd(weight, products, at(row, lowest), at(row, lowest), vectorBytes(whole));
+    for (let b = whole; b <= a; b++) {
       const other = load<i32>(at(coordinates, b));
-      const target = other <= own ? entry(row, other) : entry(systemRow(step, system, other), own);
-      addTo(target, weight * load<f32>(at(products, b)));
+      addTo(other <= own ? at(row, other) : at(plainRow(step, plain, other), own), weight * load<f32>(at(products, b)));
     }
   }
 }
 
-function buildSystem(step: Step, entity: i32, scratch: usize, system: usize, sides: usize): void {
+/** Turns four plain systems, `bytes` each, into one with a lane for each. */
+function interleave(plain: usize, bytes: usize, system: usize): void {
+  for (const end = plain + bytes; plain < end; plain += 16, system += 64) {
+    const a = v128.load(plain),
+      b = v128.load(plain + bytes),
+      c = v128.load(plain + 2 * bytes),
+      d = v128.load(plain + 3 * bytes);
+    const abLow = f32x4.shuffle(a, b, 0, 4, 1, 5),
+      abHigh = f32x4.shuffle(a, b, 2, 6, 3, 7),
+      cdLow = f32x4.shuffle(c, d, 0, 4, 1, 5),
+      cdHigh = f32x4.shuffle(c, d, 2, 6, 3, 7);
+    v128.store(system, f32x4.shuffle(abLow, cdLow, 0, 1, 4, 5));
+    v128.store(system, f32x4.shuffle(abLow, cdLow, 2, 3, 6, 7), 16);
+    v128.store(system, f32x4.shuffle(abHigh, cdHigh, 0, 1, 4, 5), 32);
+    v128.store(system, f32x4.shuffle(abHigh, cdHigh, 2, 3, 6, 7), 48);
+  }
+}
+
+function buildSystem(step: Step, entity: i32, scratch: usize, plain: usize, sides: usize): void {
   for (let index = 0; index < step.linkCount; index++) {
     const link = linkOf(step, index),
       first = firstCell(link, entity),
@@ -44,12 +71,12 @@ function buildSystem(step: Step, entity: i32, scratch: usize, system: usize, sid
     const sums = changetype<Sums>(scratch + link.sums);
     gatherSums(link, sums, first, end, scratch);
     if (link.errors) store<f32>(at(link.errors, entity), expectedError(step, link, sums, entity));
-    addSums(step, link, sums, ownWeight(link, entity), system, sides);
+    addSums(step, link, sums, ownWeight(link, entity), plain, sides);
   }
   const priorMean = step.priorMeans + (entity as usize) * step.stride;
   for (let a = 0; a < step.size; a++) {
     const ridge = load<f32>(at(step.ridge, a));
-    addTo(entry(systemRow(step, system, a), a), ridge);
+    addTo(at(plainRow(step, plain, a), a), ridge);
     if (step.priorMeans) addTo(entry(sides, a), ridge * load<f32>(at(priorMean, a)));
   }
 }
@@ -70,15 +97,18 @@ function storeSolution(step: Step, entity: i32, system: usize, sides: usize): vo
 export function solveDirect(job: usize, from: i32, to: i32, scratch: usize): void {
   const step = changetype<Step>(job);
   const sides = scratch + batchBytes(step.size),
-    system = entry(sides, step.size),
-    columns = entry(system, step.entries);
+    plainBytes = vectorBytes(step.entries),
+    plain = entry(sides, step.size),
+    system = plain + 4 * plainBytes,
+    columns = system + 4 * plainBytes;
   for (let index = 0; index < step.linkCount; index++)
     changetype<Sums>(scratch + linkOf(step, index).sums).gramCount = 0;
   for (let group = from; group < to; group += 4) {
     const lanes = min(4, to - group);
-    clear(sides, columns - sides);
+    clear(sides, system - sides);
     for (let lane = 0; lane < lanes; lane++)
-      buildSystem(step, group + lane, scratch, at(system, lane), at(sides, lane));
+      buildSystem(step, group + lane, scratch, plain + (lane as usize) * plainBytes, at(sides, lane));
+    interleave(plain, plainBytes, system);
     factorize(step, system);
     substitute(step, system, sides);
     if (step.variances) invert(step, system, columns, !step.covariances);

@@ -33,6 +33,8 @@ export class Link {
   variances: usize;
   covariances: usize;
   covarianceStride: usize;
+  /** In place of covariances: the packed correlations that any sum of them is taken to have. */
+  correlations: usize;
 
   /** Own coordinates of the view's factors, then of the own offset if `size` is rank + 1. */
   coordinates: usize;

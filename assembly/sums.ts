@@ -9,7 +9,7 @@ import { fetchAhead, readTargets, readWeights } from "./batch";
 import { accumulateGram, packPanel } from "./gram";
 import { Link, Step, triangle } from "./records";
 import { streamPicked, sumPicked } from "./rows";
-import { addTo, at, BATCH, BATCH_BYTES, clear, dot, multiplyEach, scaleAndAdd, total, vectorBytes } from "./simd";
+import { addTo, at, BATCH, BATCH_BYTES, clear, dot, multiplyAdd, multiplyEach, scaleAndAdd, total, vectorBytes } from "./simd";
 
 @unmanaged
 export class Sums {
@@ -59,6 +59,22 @@ function addUncertainty(link: Link, sums: Sums, uncertainty: usize, cross: usize
       if (offset >= 0) store<f32>(at(cross, a), load<f32>(at(uncertainty, triangle(offset, a))));
     }
     if (offset >= 0) sums.offsetVariance = load<f32>(at(uncertainty, triangle(offset, offset)));
+  } else if (link.correlations) {
+    if (offset >= 0) sums.offsetVariance = load<f32>(at(uncertainty, offset));
+    const roots = uncertainty;
+    for (let t: usize = 0; t < link.stride; t += 16) v128.store(roots + t, f32x4.sqrt(v128.load(roots + t)));
+    for (let a = 0; a < link.rank; a++) {
+      const target = gram + (a as usize) * row,
+        correlations = at(link.correlations, triangle(a, 0)),
+        root = load<f32>(at(roots, a));
+      for (let t: usize = 0; t < vectorBytes(a + 1); t += 16) {
+        const scaled = f32x4.mul(v128.load(correlations + t), v128.load(roots + t));
+        v128.store(target + t, multiplyAdd(f32x4.splat(root), scaled, v128.load(target + t)));
+      }
+      if (offset < 0) continue;
+      const correlation = load<f32>(at(link.correlations, triangle(offset, a)));
+      store<f32>(at(cross, a), correlation * root * load<f32>(at(roots, offset)));
+    }
   } else if (link.variances) {
     for (let a = 0; a < link.rank; a++) addTo(at(gram + (a as usize) * row, a), load<f32>(at(uncertainty, a)));
     if (offset >= 0) sums.offsetVariance = load<f32>(at(uncertainty, offset));

@@ -20,6 +20,7 @@ export const LINK_FIELDS = [
   "variances",
   "covariances",
   "covarianceStride",
+  "correlations",
   "coordinates",
   "size",
   "background",

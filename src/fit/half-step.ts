@@ -1,9 +1,10 @@
 import { range, sum } from "../arrays.js";
-import { allocateDense, background, columnSquares, copyColumns, type Dense, putSmall } from "../engine/dense.js";
+import { allocateDense, background, columnSquares, copyColumns, type Dense, putSmall, weightedSum } from "../engine/dense.js";
 import type { RangeKernel } from "../engine/kernels.js";
 import type { Link, Step } from "../engine/records.js";
+import type { Workspace } from "../engine/workspace.js";
 import { chunkBounds, type Problem, type Side } from "./problem.js";
-import { linkCoordinates, type SetState, type State } from "./state.js";
+import { linkCoordinates, type SetState, type State, triangleSize } from "./state.js";
 
 /** Conjugate gradient with at most this many steps; without it, Cholesky. */
 export interface Gradient {
@@ -18,6 +19,14 @@ const CACHE_BYTES = 2 ** 21;
 /** Whether the matrices that a pass reads by neighbour overflow the cache. */
 function isDistant(...read: (Dense | undefined)[]): number {
   return Number(sum(read.map((dense) => (dense ? dense.rows * dense.stride : 0))) > CACHE_BYTES);
+}
+
+/** The packed correlations of a weighted sum of covariances. */
+function typicalCorrelations(workspace: Workspace, covariances: Dense, size: number, weights: Float32Array): Float64Array {
+  const total = workspace.scoped(() => weightedSum(workspace, covariances, workspace.putFloats(weights)));
+  const roots = range(size).map((k) => Math.sqrt(total[triangleSize(k) + k]) || 1);
+  for (let a = 0, entry = 0; a < size; a++) for (let b = 0; b <= a; b++) total[entry++] /= roots[a] * roots[b];
+  return total;
 }
 
 /** Describes one side for the kernels, allocating what it needs. */
@@ -50,6 +59,12 @@ function linkOf(problem: Problem, state: State, { view, side, neighbourSet, arra
     coordinates: linkCoordinates(ends[side]),
   };
   const { counts } = problem.sides[view][1 - side];
+  // Not for the columns: a row's covariance is narrow along each column that it has seen, which pooling would lose.
+  if (covariances && state.pooled && columnPrecisions && side === 0) {
+    const weights = Float32Array.from(counts, (count, j) => count * columnPrecisions[j]);
+    link.correlations = workspace.putFloats(typicalCorrelations(workspace, covariances, means.columns, weights));
+    link.covariances = link.covarianceStride = 0;
+  }
   // A preconditioner may be rough, but variances come from the same diagonal and may not.
   if (kernel === "solveByGradient" && !variances) {
     const squares = columnSquares(workspace, means, counts).subarray(0, rank);

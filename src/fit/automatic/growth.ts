@@ -86,7 +86,7 @@ async function search(
     set,
     strength: Math.sqrt(value) / edge,
     cellsPerLine: cells / Math.sqrt(occupied * columns),
-    direction: Float32Array.from(discounts, (_, row) => floats[(row * basis.stride) / 4 + k]),
+    direction: discounts.map((_, row) => floats[(row * basis.stride) / 4 + k]),
     discounts,
   }));
   workspace.release(mark);

@@ -97,6 +97,13 @@ function withOffsets(map: Small, rank: number, offsets: number): Small {
 function mapCovariances(workspace: Workspace, covariances: Dense, variances: Dense, map: Small): Dense {
   const size = variances.columns;
   const out = allocateDense(workspace, covariances.rows, triangleSize(size));
+  const sources = range(size).map((k) => map.findIndex((row) => row[k] === 1));
+  if (map.every((row, old) => row.every((entry, k) => entry === Number(sources[k] === old)))) {
+    // The map only picks coordinates, so entries are copied.
+    const kept = range(size).filter((k) => sources[k] >= 0);
+    const places = (of: number[]) => of.flatMap((a, n) => of.slice(0, n + 1).map((b) => triangleSize(Math.max(a, b)) + Math.min(a, b)));
+    return copyColumns(workspace, covariances, places(kept.map((k) => sources[k])), out, places(kept));
+  }
   const transform = putSmall(workspace, map, size);
   const scratch = workspace.allocate((map.length + 1) * transform.stride + 4 * map.length);
   for (let row = 0; row < out.rows; row++) {

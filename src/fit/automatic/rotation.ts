@@ -62,8 +62,9 @@ function shearMoment(moment: Small, a: number, b: number, x: number, y: number, 
   first[b] = second[a] = scale * ab;
   second[b] = scale * bb;
   for (let k = 0; k < moment.length; k++) {
-    moment[k][a] = first[k];
-    moment[k][b] = second[k];
+    const row = moment[k];
+    row[a] = first[k];
+    row[b] = second[k];
   }
 }
 

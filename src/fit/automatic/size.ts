@@ -34,6 +34,11 @@ export function affordsCovariances(problem: Sized, rank: number): boolean {
   return !isLarge(problem) && bytes <= 2 ** 28 && covarianceWork(problem, rank) <= (implicit ? 1e8 : 1e10);
 }
 
+/** Summing a covariance for every cell would take most of the fit's time. */
+export function poolsCorrelations(problem: Sized, rank: number): boolean {
+  return covarianceWork(problem, rank) > 2e8;
+}
+
 /** Structure settles long after the error has, so a cheap fit goes on for some rounds regardless. */
 export function leastRounds(problem: Sized, rank: number): number {
   return isLarge(problem) ? 1 : clamp(Math.floor(5e8 / covarianceWork(problem, rank)), 1, 7);
