@@ -7,7 +7,7 @@ import { firstCell, ownWeight } from "./batch";
 import { entry, factorize, invert, substitute, systemRow } from "./cholesky";
 import { STRIP_BYTES } from "./gram";
 import { Link, linkOf, Step } from "./records";
-import { addTo, at, BATCH_BYTES, clear, flushTiny, scaleAndAdd, vectorBytes } from "./simd";
+import { addTo, at, BATCH_BYTES, clear, flushAllTiny, flushTiny, scaleAndAdd, vectorBytes } from "./simd";
 import { expectedError, gatherSums, gramOf, rowBytes, Sums, sideOf } from "./sums";
 
 function batchBytes(size: i32): usize {
@@ -44,21 +44,26 @@ function addSums(step: Step, link: Link, sums: Sums, weight: f32, plain: usize, 
   }
 }
 
-/** Turns four plain systems, `bytes` each, into one with a lane for each. */
-function interleave(plain: usize, bytes: usize, system: usize): void {
-  for (const end = plain + bytes; plain < end; plain += 16, system += 64) {
-    const a = v128.load(plain),
-      b = v128.load(plain + bytes),
-      c = v128.load(plain + 2 * bytes),
-      d = v128.load(plain + 3 * bytes);
+/**
+ * Turns four plain systems, `bytes` each, into one with a lane for each, or back. Either is a
+ * transposition of four vectors at a time, which lie side by side in lanes and `bytes` apart otherwise.
+ */
+function transposeLanes(source: usize, target: usize, bytes: usize, toLanes: bool): void {
+  const sourceGap: usize = toLanes ? bytes : 16,
+    targetGap: usize = toLanes ? 16 : bytes;
+  for (let t: usize = 0; t < bytes; t += 16, source += toLanes ? 16 : 64, target += toLanes ? 64 : 16) {
+    const a = v128.load(source),
+      b = v128.load(source + sourceGap),
+      c = v128.load(source + 2 * sourceGap),
+      d = v128.load(source + 3 * sourceGap);
     const abLow = f32x4.shuffle(a, b, 0, 4, 1, 5),
       abHigh = f32x4.shuffle(a, b, 2, 6, 3, 7),
       cdLow = f32x4.shuffle(c, d, 0, 4, 1, 5),
       cdHigh = f32x4.shuffle(c, d, 2, 6, 3, 7);
-    v128.store(system, f32x4.shuffle(abLow, cdLow, 0, 1, 4, 5));
-    v128.store(system, f32x4.shuffle(abLow, cdLow, 2, 3, 6, 7), 16);
-    v128.store(system, f32x4.shuffle(abHigh, cdHigh, 0, 1, 4, 5), 32);
-    v128.store(system, f32x4.shuffle(abHigh, cdHigh, 2, 3, 6, 7), 48);
+    v128.store(target, f32x4.shuffle(abLow, cdLow, 0, 1, 4, 5));
+    v128.store(target + targetGap, f32x4.shuffle(abLow, cdLow, 2, 3, 6, 7));
+    v128.store(target + 2 * targetGap, f32x4.shuffle(abHigh, cdHigh, 0, 1, 4, 5));
+    v128.store(target + 3 * targetGap, f32x4.shuffle(abHigh, cdHigh, 2, 3, 6, 7));
   }
 }
 
@@ -87,10 +92,6 @@ function storeSolution(step: Step, entity: i32, system: usize, sides: usize): vo
     store<f32>(at(step.means + place, a), flushTiny(load<f32>(entry(sides, a))));
     if (step.variances) store<f32>(at(step.variances + place, a), load<f32>(entry(systemRow(step, system, a), a)));
   }
-  if (!step.covariances) return;
-  const covariance = step.covariances + (entity as usize) * step.covarianceStride;
-  for (let e = 0, entries = step.entries; e < entries; e++)
-    store<f32>(at(covariance, e), flushTiny(load<f32>(entry(system, e))));
 }
 
 /** Solves entities from … to − 1. The result for an entity does not depend on the range. */
@@ -108,10 +109,14 @@ export function solveDirect(job: usize, from: i32, to: i32, scratch: usize): voi
     clear(sides, system - sides);
     for (let lane = 0; lane < lanes; lane++)
       buildSystem(step, group + lane, scratch, plain + (lane as usize) * plainBytes, at(sides, lane));
-    interleave(plain, plainBytes, system);
+    transposeLanes(plain, system, plainBytes, true);
     factorize(step, system);
     substitute(step, system, sides);
     if (step.variances) invert(step, system, columns, !step.covariances);
     for (let lane = 0; lane < lanes; lane++) storeSolution(step, group + lane, at(system, lane), at(sides, lane));
+    if (!step.covariances) continue;
+    transposeLanes(system, plain, plainBytes, false);
+    flushAllTiny(plain, 4 * plainBytes);
+    memory.copy(step.covariances + (group as usize) * plainBytes, plain, (lanes as usize) * plainBytes);
   }
 }

@@ -1,4 +1,4 @@
-// The kernels that a saved model needs. They are also built alone, which keeps pcmf/serve small.
+// The kernels that a saved model needs. They are a module of their own, which keeps pcmf/serve small.
 export { copyColumns, crossProduct, quadraticForms } from "./dense";
 export { directBytes, solveDirect } from "./direct";
 export { dotRows } from "./rows";

@@ -9,7 +9,19 @@ import { fetchAhead, readTargets, readWeights } from "./batch";
 import { accumulateGram, packPanel } from "./gram";
 import { Link, Step, triangle } from "./records";
 import { streamPicked, sumPicked } from "./rows";
-import { addTo, at, BATCH, BATCH_BYTES, clear, dot, multiplyAdd, multiplyEach, scaleAndAdd, total, vectorBytes } from "./simd";
+import {
+  addTo,
+  at,
+  BATCH,
+  BATCH_BYTES,
+  clear,
+  dot,
+  multiplyAdd,
+  multiplyEach,
+  scaleAndAdd,
+  total,
+  vectorBytes,
+} from "./simd";
 
 @unmanaged
 export class Sums {

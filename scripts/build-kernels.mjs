@@ -2,10 +2,8 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import asc from "assemblyscript/asc";
 
-for (const [entry, name] of [
-  ["index", "kernels"],
-  ["serve", "serve-kernels"],
-]) {
+for (const entry of ["fit", "serve"]) {
+  const name = `${entry}-kernels`;
   const { error } = await asc.main([`assembly/${entry}.ts`, "-o", `build/${name}.wasm`], {
     stdout: process.stdout,
     stderr: process.stderr,

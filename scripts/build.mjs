@@ -100,7 +100,7 @@ const input = Object.fromEntries(
 const types = await rollup({
   input,
   plugins: [dts()],
-  external: (id) => id.includes("build/kernels"),
+  external: (id) => id.includes("-kernels"),
   treeshake: { moduleSideEffects: false },
 });
 for (const dir of ["dist/types", "dist/cjs/types"]) await types.write({ dir, hoistTransitiveImports: false });

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test, vi } from "vitest";
 import { allocateDense, floatsOf, putSmall } from "../src/engine/dense.ts";
-import { fitModule } from "../src/engine/platform/fit-module.ts";
+import { fitModules } from "../src/engine/platform/fit-modules.ts";
 import { LINK_FIELDS, STEP_FIELDS, writeStep } from "../src/engine/records.ts";
 import { Workspace } from "../src/engine/workspace.ts";
 import { cells, fit } from "../src/index.ts";
@@ -20,7 +20,7 @@ function halfStep({
   uncertainty,
   implicit = false,
   counts = COUNTS,
-  workspace = new Workspace(undefined, fitModule(false)),
+  workspace = new Workspace(undefined, fitModules(false)),
 }) {
   const random = randomSource(rank);
   const size = rank + Number(offsets);
@@ -163,7 +163,7 @@ describe("the half-step agrees with float64", () => {
   });
 
   test("at addresses above 2 GiB", () => {
-    const workspace = new Workspace(undefined, fitModule(false));
+    const workspace = new Workspace(undefined, fitModules(false));
     workspace.allocate(3 * 2 ** 30);
     for (const kernel of [undefined, "solveByGradient"])
       expectAgreement({ rank: 9, offsets: true, uncertainty: "diagonal", kernel, workspace });
@@ -198,8 +198,8 @@ test("TypeScript writes the records' fields in the order that AssemblyScript dec
   expect([fields(link), fields(step)]).toEqual([LINK_FIELDS, STEP_FIELDS]);
 });
 
-test("the kernels have no memory, globals or data of their own", () => {
-  const bytes = readFileSync("build/kernels.wasm");
+test.each(["fit", "serve"])("the %s kernels have no memory, globals or data of their own", (name) => {
+  const bytes = readFileSync(`build/${name}-kernels.wasm`);
   const sections = [];
   for (let at = 8; at < bytes.length; ) {
     sections.push(bytes[at++]);

@@ -6,9 +6,8 @@
 //
 // Both stages are stable, so the repeats of a cell end up side by side, in input order.
 // The loops are kernels, which run several times as fast as JavaScript's over typed arrays.
-import { fitModule } from "#platform";
+import { fitModules } from "#platform";
 import { clamp } from "../arrays.js";
-import { queryModule } from "../engine/kernels.js";
 import { createScratch } from "../engine/scratch.js";
 import { Workspace } from "../engine/workspace.js";
 import type { CodedIds } from "./ids.js";
@@ -23,11 +22,7 @@ const BLOCK_CELLS = 16_384;
 /** The cells that a piece should have for each block, so that they are worth copying in one call. */
 const RUN_CELLS = 128;
 
-const withSortScratch = createScratch(() => {
-  // Compiling the smaller module first gives a runtime without SIMD its clear message.
-  queryModule();
-  return new Workspace(undefined, fitModule(false));
-});
+const withSortScratch = createScratch(() => new Workspace(undefined, fitModules(false)));
 
 /** Cells in any order. Those whose value is NaN are left out. */
 export interface Unsorted {

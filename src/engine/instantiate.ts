@@ -1,7 +1,7 @@
 import type { Kernels, RangeKernel } from "./kernels.js";
 
-export function instantiate(module: WebAssembly.Module, memory: WebAssembly.Memory): Kernels {
-  return new WebAssembly.Instance(module, { env: { memory } }).exports as unknown as Kernels;
+export function instantiate(modules: WebAssembly.Module[], memory: WebAssembly.Memory): Kernels {
+  return Object.assign({}, ...modules.map((module) => new WebAssembly.Instance(module, { env: { memory } }).exports));
 }
 
 /** One kernel call, cut into chunks that any thread may take. */

@@ -1,9 +1,10 @@
 import { serveModule } from "#kernel-module";
-import type { instantiate } from "../../build/kernels.js";
+import type { instantiate as fit } from "../../build/fit-kernels.js";
+import type { instantiate as serve } from "../../build/serve-kernels.js";
 import { PcmfError } from "../errors.js";
 
-/** The exports of assembly/index.ts, as the compiler declares them. */
-export type Kernels = Awaited<ReturnType<typeof instantiate>>;
+/** The exports of assembly/fit.ts and serve.ts, as the compiler declares them. */
+export type Kernels = Awaited<ReturnType<typeof fit>> & Awaited<ReturnType<typeof serve>>;
 
 /** Kernels that work on a range of entities, so that threads can split them. */
 export type RangeKernel =
@@ -11,7 +12,7 @@ export type RangeKernel =
 
 let compiled: WebAssembly.Module | undefined;
 
-/** The kernels of assembly/serve.ts, compiled on first use. A fit needs the platform's `fitModule` instead. */
+/** The kernels of assembly/serve.ts, compiled on first use. A fit needs the platform's `fitModules` instead. */
 export function queryModule(): WebAssembly.Module {
   try {
     compiled ??= serveModule();

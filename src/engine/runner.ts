@@ -1,7 +1,7 @@
-import { fitModule, nextTurn, threading } from "#platform";
+import { fitModules, nextTurn, threading } from "#platform";
 import { PcmfError } from "../errors.js";
 import { runChunk, type Task } from "./instantiate.js";
-import { queryModule, type RangeKernel } from "./kernels.js";
+import type { RangeKernel } from "./kernels.js";
 import type { Helper } from "./platform/types.js";
 import { type Step, writeStep } from "./records.js";
 import { Workspace } from "./workspace.js";
@@ -27,7 +27,7 @@ let spare: { workspace: WeakRef<Workspace>; limit: number } | undefined;
 function sharedWorkspace(limit: number): Workspace {
   const reused = spare?.limit === limit ? spare.workspace.deref() : undefined;
   spare = undefined;
-  return reused ?? new Workspace(limit, fitModule(true), true);
+  return reused ?? new Workspace(limit, fitModules(true), true);
 }
 
 export function availableThreads(): number {
@@ -49,18 +49,16 @@ export class Runner {
 
   constructor({ threads, memoryLimit, signal }: RunnerOptions) {
     const support = threads > 1 ? threading() : undefined;
-    // Compiling the smaller module first gives a runtime without SIMD its clear message.
-    queryModule();
-    const module = fitModule(support !== undefined);
+    const modules = fitModules(support !== undefined);
     this.#signal = signal;
-    this.workspace = support ? sharedWorkspace(memoryLimit) : new Workspace(memoryLimit, module);
+    this.workspace = support ? sharedWorkspace(memoryLimit) : new Workspace(memoryLimit, modules);
     this.#start = this.workspace.mark();
     this.#limit = memoryLimit;
     for (let count = 1; support && count < threads; count++) {
       const helper = support.startHelper();
       if (!helper) break;
       this.#helpers.push(helper);
-      helper.ask({ module, memory: this.workspace.memory }).then(
+      helper.ask({ modules, memory: this.workspace.memory }).then(
         () => this.#ready.push(helper),
         () => helper.stop(),
       );

@@ -6,7 +6,7 @@ export function createTaskHandler(): (request: Request) => void {
   let run: (request: Request) => boolean;
   return (request) => {
     if ("memory" in request) {
-      const kernels = instantiate(request.module, request.memory);
+      const kernels = instantiate(request.modules, request.memory);
       run = (task) => "kernel" in task && runChunk(kernels, request.memory, task);
     }
     while (run(request));

@@ -26,7 +26,7 @@ export class Workspace {
   /** Memory above this has never been handed out, so it is still zero and not yet resident. */
   #used = ALIGNMENT;
 
-  constructor(limit: number = LIMITS.memory, module = queryModule(), shared = false) {
+  constructor(limit: number = LIMITS.memory, modules = [queryModule()], shared = false) {
     this.#limit = limit;
     try {
       this.memory = new WebAssembly.Memory({
@@ -38,7 +38,7 @@ export class Workspace {
       const cause = "A cap on address space (ulimit -v) must leave 10 GiB for each, though little of it is used.";
       throw new PcmfError("limit", `No WebAssembly memory could be reserved: ${(error as Error).message}. ${cause}`);
     }
-    this.kernels = instantiate(module, this.memory);
+    this.kernels = instantiate(modules, this.memory);
   }
 
   /** The address of `bytes` zero bytes. A vector's worth follows them, for kernels that read whole vectors. */

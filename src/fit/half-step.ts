@@ -1,5 +1,13 @@
 import { range, sum } from "../arrays.js";
-import { allocateDense, background, columnSquares, copyColumns, type Dense, putSmall, weightedSum } from "../engine/dense.js";
+import {
+  allocateDense,
+  background,
+  columnSquares,
+  copyColumns,
+  type Dense,
+  putSmall,
+  weightedSum,
+} from "../engine/dense.js";
 import type { RangeKernel } from "../engine/kernels.js";
 import type { Link, Step } from "../engine/records.js";
 import type { Workspace } from "../engine/workspace.js";
@@ -22,7 +30,12 @@ function isDistant(...read: (Dense | undefined)[]): number {
 }
 
 /** The packed correlations of a weighted sum of covariances. */
-function typicalCorrelations(workspace: Workspace, covariances: Dense, size: number, weights: Float32Array): Float64Array {
+function typicalCorrelations(
+  workspace: Workspace,
+  covariances: Dense,
+  size: number,
+  weights: Float32Array,
+): Float64Array {
   const total = workspace.scoped(() => weightedSum(workspace, covariances, workspace.putFloats(weights)));
   const roots = range(size).map((k) => Math.sqrt(total[triangleSize(k) + k]) || 1);
   for (let a = 0, entry = 0; a < size; a++) for (let b = 0; b <= a; b++) total[entry++] /= roots[a] * roots[b];

@@ -1,6 +1,5 @@
 import { clamp, padded } from "../arrays.js";
 import { fraction } from "../checks.js";
-import { putSmall } from "../engine/dense.js";
 import type { Workspace } from "../engine/workspace.js";
 import { PcmfError, show } from "../errors.js";
 import type { Fitted, FittedView } from "../fit/fitted.js";
@@ -64,12 +63,12 @@ export function signalVariances(
 ): Float32Array {
   const [own, across] = view.ends;
   const width = padded(fitted.sets[across.set].size);
-  const form = Array.from({ length: width }, () => new Float32Array(width));
+  const form = new Float32Array(width * width);
   const [linear, spread] = [new Float32Array(width), new Float32Array(width)];
   own.coordinates.forEach((a, k) => {
     const target = across.coordinates[k];
     for (let n = 0; n < own.coordinates.length; n++)
-      form[target][across.coordinates[n]] = covarianceAt(covariance, a, own.coordinates[n]);
+      form[target * width + across.coordinates[n]] = covarianceAt(covariance, a, own.coordinates[n]);
     spread[target] = row.mean[a] ** 2 + covarianceAt(covariance, a, a);
     if (own.offset >= 0) linear[target] = 2 * covarianceAt(covariance, a, own.offset);
   });
@@ -77,11 +76,7 @@ export function signalVariances(
   const constant = own.offset < 0 ? 0 : covarianceAt(covariance, own.offset, own.offset);
   return workspace.scoped(() => {
     const [out, scratch] = [workspace.allocate(4 * columns.count), workspace.allocate(4 * width)];
-    const terms = [
-      putSmall(workspace, form, width).address,
-      workspace.putFloats(linear),
-      workspace.putFloats(spread),
-    ] as const;
+    const terms = [workspace.putFloats(form), workspace.putFloats(linear), workspace.putFloats(spread)] as const;
     workspace.kernels.quadraticForms(
       columns.means,
       columns.variances,

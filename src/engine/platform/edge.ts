@@ -1,8 +1,9 @@
-import kernels from "../../../build/kernels.wasm";
+import kernels from "../../../build/fit-kernels.wasm";
+import { queryModule } from "../kernels.js";
 import type { Threading } from "./types.js";
 
-export function fitModule(): WebAssembly.Module {
-  return kernels;
+export function fitModules(): WebAssembly.Module[] {
+  return [queryModule(), kernels];
 }
 
 export function nextTurn(): Promise<void> {

@@ -4,7 +4,7 @@ import { Worker } from "node:worker_threads";
 import { createThreading } from "./helper.js";
 import type { Threading } from "./types.js";
 
-export { fitModule } from "./fit-module.js";
+export { fitModules } from "./fit-modules.js";
 
 export function nextTurn(): Promise<void> {
   return setImmediate();

@@ -1,6 +1,6 @@
 import type { Task } from "../instantiate.js";
 
-export type Request = { module: WebAssembly.Module; memory: WebAssembly.Memory } | Task;
+export type Request = { modules: WebAssembly.Module[]; memory: WebAssembly.Memory } | Task;
 
 /** A worker thread that answers one request at a time. */
 export interface Helper {

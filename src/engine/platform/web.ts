@@ -1,7 +1,7 @@
 import { createThreading } from "./helper.js";
 import type { Threading } from "./types.js";
 
-export { fitModule } from "./fit-module.js";
+export { fitModules } from "./fit-modules.js";
 
 /** A message is not slowed down as nested and background timers are. Edge runtimes have only timers. */
 export function nextTurn(): Promise<void> {

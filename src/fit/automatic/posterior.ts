@@ -101,7 +101,8 @@ function mapCovariances(workspace: Workspace, covariances: Dense, variances: Den
   if (map.every((row, old) => row.every((entry, k) => entry === Number(sources[k] === old)))) {
     // The map only picks coordinates, so entries are copied.
     const kept = range(size).filter((k) => sources[k] >= 0);
-    const places = (of: number[]) => of.flatMap((a, n) => of.slice(0, n + 1).map((b) => triangleSize(Math.max(a, b)) + Math.min(a, b)));
+    const places = (of: number[]) =>
+      of.flatMap((a, n) => of.slice(0, n + 1).map((b) => triangleSize(Math.max(a, b)) + Math.min(a, b)));
     return copyColumns(workspace, covariances, places(kept.map((k) => sources[k])), out, places(kept));
   }
   const transform = putSmall(workspace, map, size);
