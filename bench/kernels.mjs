@@ -6,7 +6,7 @@ import { chromium, launchBrowser, runtimesInstalled, serve } from "../test/suppo
 import { generate } from "./generate.mjs";
 import { fitTriplets, interleave, ratings, seconds } from "./measure.mjs";
 
-/** Only the 48 · 49 / 2 products of the triangle count as work, though the tiles compute more. */
+/** Only the 48 · 49 / 2 products of the triangle count as work. Turns are short, so that both meet the same machine. */
 export async function* gramKernel() {
   const { error } = await asc.main(["--config", "bench/asconfig.json"], { stderr: process.stderr });
   if (error) throw error;
@@ -14,14 +14,14 @@ export async function* gramKernel() {
     .exports;
   new Float32Array(memory.buffer).fill(0.5);
   const [panels, turns] = [50, (50 * 64 * 48 * 49) / 2 / 48];
-  const repeat = (work) => () => seconds(() => Array.from({ length: 2000 }, work));
+  const repeat = (work) => () => seconds(() => Array.from({ length: 20 }, work));
   yield {
     measure: "Gram kernel at rank 48, share of the f32x4 peak",
     least: 0.7,
     ...(await interleave(
       repeat(() => peak(turns)),
       repeat(() => gram(panels, 12)),
-      7,
+      1001,
     )),
   };
 }
@@ -29,9 +29,14 @@ export async function* gramKernel() {
 const RANK_32 = { ranks: { private: 32 }, lambda: 15, maxSweeps: 8, tolerance: 0 };
 
 export async function* threads() {
-  const time = (count) => () => seconds(() => fitTriplets(ratings("10M").train, { ...RANK_32, threads: count }));
-  ratings("10M");
-  yield { measure: "Two threads against one, 10M", least: 1.7, ...(await interleave(time(1), time(2))) };
+  const { train } = ratings("10M");
+  for (const [name, options, least] of [
+    ["rank 32", { ranks: { private: 32 }, lambda: 20 }, 1.7],
+    ["no settings", {}, undefined],
+  ]) {
+    const time = (count) => () => seconds(() => fitTriplets(train, { ...options, threads: count }));
+    yield { measure: `Two threads against one, 10M, ${name}`, least, ...(await interleave(time(1), time(2))) };
+  }
 }
 
 export async function* browser() {

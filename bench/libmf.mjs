@@ -34,7 +34,7 @@ export async function* againstLibmf() {
     const fixed = await fewestSweeps(
       train,
       { ranks: { private: 12 } },
-      [15],
+      [10, 15],
       (model) => modelRmse(model, test) <= best.error,
     );
     const timed =

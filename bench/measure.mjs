@@ -33,18 +33,19 @@ export function median(values) {
   return [...values].sort((a, b) => a - b)[values.length >> 1];
 }
 
-/** Runs two timings in turn. The figure is the median of first / second, with its spread. */
+/** Runs two timings in turn. The figure is the median of first / second, with its spread: the range, less a tenth at each end. */
 export async function interleave(first, second, repeats = 3) {
   const pairs = [];
   for (let repeat = 0; repeat < repeats; repeat++) pairs.push([await first(), await second()]);
-  const ratios = pairs.map(([a, b]) => a / b);
+  const ratios = pairs.map(([a, b]) => a / b).sort((a, b) => a - b);
+  const tenth = Math.floor(repeats / 10);
   const [a, b] = [0, 1].map((side) => median(pairs.map((pair) => pair[side])).toPrecision(3));
-  return { value: median(ratios), spread: [Math.min(...ratios), Math.max(...ratios)], detail: `${a} s / ${b} s` };
+  return { value: median(ratios), spread: [ratios[tenth], ratios.at(-1 - tenth)], detail: `${a} s / ${b} s` };
 }
 
 /** The options with the fewest sweeps, among these ridges, whose fit is `good`. */
 export async function fewestSweeps(train, options, lambdas, good) {
-  for (const maxSweeps of [1, 2, 3, 4, 5, 6, 8, 10, 14, 20]) {
+  for (const maxSweeps of [1, 2, 3, 4, 5, 6, 7, 8, 10, 14, 20]) {
     for (const lambda of lambdas) {
       if (good(await fitTriplets(train, { ...options, lambda, maxSweeps, threads: undefined })))
         return { ...options, lambda, maxSweeps };

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { fit } from "pcmf";
 import { realTasks } from "../test/support/real-tasks.mjs";
-import { fewestSweeps, fitTriplets, interleave, modelRmse, ratings, seconds, withDetail } from "./measure.mjs";
+import { fitTriplets, interleave, modelRmse, ratings, seconds, withDetail } from "./measure.mjs";
 
 function hasPackage(name) {
   return spawnSync("Rscript", ["-e", `library(${name})`]).status === 0;
@@ -30,7 +30,7 @@ async function* sweepTimes(rsparse, train) {
     [48, 1.2],
   ]) {
     const theirs = () => {
-      const [, short, long] = rsparse("explicit", "cholesky", rank, 15, [1, 1, 6]);
+      const [, short, long] = rsparse("plain", "cholesky", rank, 15, [1, 1, 6]);
       return (long.time - short.time) / 5;
     };
     const ours = async () => {
@@ -49,27 +49,51 @@ async function* sweepTimes(rsparse, train) {
   }
 }
 
-/** The error to reach is within 0.3% of rsparse's after 10 sweeps at its best ridge. Each side takes its fewest sweeps. */
-async function timeToEqualError(rsparse, { train, test }, feedback, rank) {
-  const explicit = feedback === "explicit";
-  const [best] = rsparse(feedback, "conjugate_gradient", rank, explicit ? [10, 17, 28] : 30, 10).sort(
-    (a, b) => a.error - b.error,
-  );
-  const goal = 1.003 * best.error;
-  const solvers = rank > 48 ? ["conjugate_gradient"] : ["conjugate_gradient", "cholesky"];
-  const runs = solvers.flatMap((solver) =>
-    rsparse(feedback, solver, rank, best.lambda, [2, 3, 4, 6, 10]).map((run) => ({ ...run, solver })),
-  );
-  const [quickest] = runs.filter(({ error }) => error <= goal).sort((a, b) => a.time - b.time);
-  const triplets = explicit ? train : { rows: train.rows, columns: train.columns };
-  const good = (model) => (explicit ? modelRmse(model, test) : model.report.objective) <= goal;
-  const options = await fewestSweeps(triplets, { ranks: { private: rank } }, [best.lambda], good);
-  if (!options) return { value: 0, detail: "not reached" };
+const SWEEPS = [2, 3, 4, 5, 6, 8, 10];
+const byError = (a, b) => a.error - b.error;
+
+/** Tries every ridge at the most sweeps, then the best two at fewer. Returns the runs, best first. */
+async function tune(run, lambdas) {
+  const longest = (await run(lambdas, SWEEPS.slice(-1))).sort(byError);
+  const best = longest.slice(0, 2).map(({ lambda }) => lambda);
+  return [...longest, ...(await run(best, SWEEPS.slice(0, -1)))].sort(byError);
+}
+
+/** The error to reach is 0.3% above the worse of the two sides' best. Each takes its fewest sweeps to there. */
+async function timeToEqualError(rsparse, { train, test }, task, rank) {
+  const explicit = task === "explicit";
+  const [triplets, lambdas] = explicit
+    ? [train, [10, 14, 20, 28]]
+    : [{ rows: train.rows, columns: train.columns }, [30]];
+  const fitOurs = ({ lambda, sweeps }) =>
+    fitTriplets(triplets, { ranks: { private: rank }, lambda, maxSweeps: sweeps });
+  const ours = await tune(async (ridges, counts) => {
+    const runs = ridges.flatMap((lambda) => counts.map((sweeps) => ({ lambda, sweeps })));
+    for (const run of runs) {
+      const model = await fitOurs(run);
+      run.error = explicit ? modelRmse(model, test) : model.report.objective;
+    }
+    return runs;
+  }, lambdas);
+  const theirs = [];
+  // At rank 128, one Cholesky sweep takes about as long as a whole fit by conjugate gradient.
+  for (const solver of rank > 48 ? ["conjugate_gradient"] : ["conjugate_gradient", "cholesky"])
+    theirs.push(await tune((ridges, counts) => rsparse(task, solver, rank, ridges, counts), lambdas));
+  const errors = [Math.min(...theirs.map(([best]) => best.error)), ours[0].error];
+  const quickest = (runs) =>
+    runs.filter(({ error }) => error <= 1.003 * Math.max(...errors)).sort((a, b) => a.sweeps - b.sweeps)[0];
+  const timeOf = ({ solver, lambda, sweeps }) => rsparse(task, solver, rank, lambda, [1, sweeps])[1].time;
+  const [rival] = theirs
+    .flatMap((runs) => quickest(runs) ?? [])
+    .map((run) => ({ ...run, time: Math.min(run.time, timeOf(run)) }))
+    .sort((a, b) => a.time - b.time);
   const timed = await interleave(
-    () => rsparse(feedback, quickest.solver, rank, best.lambda, [1, quickest.sweeps])[1].time,
-    () => seconds(() => fitTriplets(triplets, options)),
+    () => timeOf(rival),
+    () => seconds(() => fitOurs(quickest(ours))),
+    5,
   );
-  return withDetail(timed, `${quickest.sweeps} sweeps of ${quickest.solver}, against ${options.maxSweeps}`);
+  const best = errors.map((error) => error.toPrecision(4)).join(" / ");
+  return withDetail(timed, `sweeps ${rival.sweeps} (${rival.solver}) / ${quickest(ours).sweeps}; best error ${best}`);
 }
 
 export async function* againstRsparse() {
@@ -80,20 +104,21 @@ export async function* againstRsparse() {
   try {
     for (const part of ["train", "test"])
       for (const [key, array] of Object.entries(data[part])) writeFileSync(join(folder, `${part}-${key}`), array);
-    const rsparse = (...parameters) =>
-      runR("rsparse.R", folder, ...parameters).map(([lambda, sweeps, time, error]) => ({
+    const rsparse = (task, solver, ...parameters) =>
+      runR("rsparse.R", folder, task, solver, ...parameters).map(([lambda, sweeps, time, error]) => ({
+        solver,
         lambda,
         sweeps,
         time,
         error,
       }));
     yield* sweepTimes(rsparse, data.train);
-    for (const feedback of ["explicit", "implicit"]) {
+    for (const task of ["explicit", "implicit"]) {
       for (const rank of [16, 48, 128])
         yield {
-          measure: `Time to rsparse's error, ${feedback}, rank ${rank}`,
+          measure: `Time to equal error against rsparse, ${task}, rank ${rank}`,
           least: 2,
-          ...(await timeToEqualError(rsparse, data, feedback, rank)),
+          ...(await timeToEqualError(rsparse, data, task, rank)),
         };
     }
   } finally {

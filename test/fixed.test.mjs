@@ -129,3 +129,10 @@ test.each([1e-30, 1e30])("values and λ times %d give predictions times the same
   };
   expect(await predicted(scale)).toBeCloseTo(await predicted(1), 2);
 });
+
+test("both solvers reach the same objective", async () => {
+  const objective = async (solver) =>
+    (await fit(linkedOnBothSides, { ranks: { shared: 3, private: 2 }, lambda: 12, solver, tolerance: 1e-7 })).report
+      .objective;
+  expect((await objective("gradient")) / (await objective("cholesky"))).toBeCloseTo(1, 2);
+});

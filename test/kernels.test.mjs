@@ -20,14 +20,21 @@ function halfStep({
   uncertainty,
   implicit = false,
   counts = COUNTS,
+  search = { gradientSteps: 300, tolerance: 1e-7 },
+  typicalSquares = false,
   workspace = new Workspace(undefined, fitModules(false)),
 }) {
   const random = randomSource(rank);
   const size = rank + Number(offsets);
   const vectors = range(NEIGHBOURS).map(() => range(size).map(() => Math.fround(random.normal())));
-  const doubts = vectors.map(() => range(rank).map(() => 0.5 * random.normal()));
+  // Covariances that differ only in scale have the same correlations, so that pooling them is exact.
+  const shape = range(rank).map(() => random.normal());
+  const doubts = vectors.map((vector) =>
+    shape.map((own) => 0.5 * (uncertainty === "pooled" ? own * vector[0] : random.normal())),
+  );
   const covarianceOf = (j) =>
-    uncertainty && doubts[j].map((a, k) => doubts[j].map((b, n) => (uncertainty === "whole" || k === n ? a * b : 0)));
+    uncertainty &&
+    doubts[j].map((a, k) => doubts[j].map((b, n) => (uncertainty !== "diagonal" || k === n ? a * b : 0)));
   const lines = counts.map((count) =>
     random
       .shuffle(range(NEIGHBOURS))
@@ -67,6 +74,10 @@ function halfStep({
       ).address,
     covariances: whole.address,
     covarianceStride: whole.stride,
+    correlations:
+      uncertainty === "pooled" &&
+      workspace.putFloats(range(size).flatMap((a) => range(a + 1).map((b) => Math.sign(shape[a] * shape[b]) || 0))),
+    typicalSquares: typicalSquares && workspace.putFloats(new Array(rank).fill(1)),
     rank,
     neighbourOffset: offsets ? rank : -1,
     coordinates: range(size),
@@ -81,7 +92,7 @@ function halfStep({
     variances: variances.address,
     priorMeans: putSmall(workspace, priorMeans, size).address,
   };
-  const { job, scratchBytes } = writeStep(workspace, { ...step, gradientSteps: 300, tolerance: 1e-7 }, kernel);
+  const { job, scratchBytes } = writeStep(workspace, { ...step, ...search }, kernel);
   workspace.kernels[kernel](job, 0, counts.length, workspace.allocate(scratchBytes));
 
   const rowOf = (dense, entity) => [
@@ -108,6 +119,7 @@ function halfStep({
     const start = before[entity];
     const spread = (covariance) => sum((covariance || []).map((row, a) => start[a] * dot(row, start)));
     return {
+      start,
       got: {
         mean: rowOf(means, entity),
         variances: rowOf(variances, entity),
@@ -150,12 +162,25 @@ describe("the half-step agrees with float64", () => {
   test.each([3, 4, 13, 32])("with uncertain neighbours, implicit cells and errors alone, at rank %i", (rank) => {
     for (const offsets of [false, true]) {
       expectAgreement({ rank, offsets, uncertainty: "whole" });
+      expectAgreement({ rank, offsets, uncertainty: "pooled" });
+      expectAgreement({ rank, offsets, typicalSquares: true, kernel: "solveByGradient" });
       expectAgreement({ rank, offsets, uncertainty: "diagonal" });
       expectAgreement({ rank, offsets, uncertainty: "diagonal", kernel: "solveByGradient" });
       expectAgreement({ rank, offsets, kernel: "measureErrors" });
     }
     for (const kernel of [undefined, "solveByGradient", "measureErrors"])
       expectAgreement({ rank, kernel, implicit: true });
+  });
+
+  test("and a relaxed search overshoots the solution by its factor", () => {
+    const search = { gradientSteps: 300, tolerance: 1e-7, relaxation: 1.5 };
+    for (const { start, got, expected } of halfStep({ rank: 7, offsets: true, kernel: "solveByGradient", search }))
+      expect(
+        largestGap(
+          got.mean,
+          expected.mean.map((value, k) => start[k] + 1.5 * (value - start[k])),
+        ),
+      ).toBeLessThan(3e-4);
   });
 
   test("when entities have the same neighbours", () => {

@@ -67,3 +67,20 @@ test("two fits at once do not disturb each other", async () => {
   for (const [index, job] of jobs.entries())
     expect(Buffer.compare(together[index].save(), (await job()).save())).toBe(0);
 });
+
+const sparse = { ratings: cells(generate([20_000, 5000, 60_000]).train) };
+const linked = { ...sparse, more: cells(generate([20_000, 300, 40_000], "more").train) };
+
+test.each([
+  [sparse, { ranks: { private: 64 } }],
+  [sparse, { ranks: { shared: 64 } }],
+  [linked, { ranks: { shared: 32, private: 16 }, maxSweeps: 6 }],
+  [plant().views, { ranks: { shared: 300 }, solver: "cholesky", maxSweeps: 1 }],
+  [linked, { maxFactors: 16, maxSweeps: 20 }],
+  [plant({ rows: 2000 }).views, { maxFactors: 16, maxSweeps: 20 }],
+  [large, { maxFactors: 16, maxSweeps: 20 }],
+])("the memory that a refusal asks for is enough, case %#", async (views, options) => {
+  const within = (memoryLimit) => fit(views, { maxSweeps: 3, ...options, memoryLimit });
+  const [, needed] = /needs about (\d+) MiB/.exec(await failure(() => within(2 ** 16)));
+  expect((await within(needed * 2 ** 20)).report.sweeps).toBeGreaterThan(0);
+});

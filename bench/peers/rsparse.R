@@ -1,6 +1,7 @@
-# usage: rsparse.R FOLDER FEEDBACK SOLVER RANK LAMBDAS SWEEPS
-# Prints "lambda sweeps seconds error" for each combination. The error is the held-out RMSE for
-# explicit feedback, and the training objective, with confidence 9, for implicit feedback.
+# usage: rsparse.R FOLDER TASK SOLVER RANK LAMBDAS SWEEPS
+# TASK is explicit (with row and column biases), plain (without) or implicit (with confidence 9).
+# Prints "lambda sweeps seconds error" for each combination. The error is the training objective
+# for implicit feedback, and otherwise the held-out RMSE.
 suppressMessages({ library(rsparse); library(Matrix) })
 lgr::get_logger("rsparse")$set_threshold("error")
 options(rsparse_omp_threads = 1)
@@ -9,23 +10,22 @@ numbers <- function(text) as.numeric(strsplit(text, ",")[[1]])
 read <- function(name, what) { path <- file.path(arguments[1], name); readBin(path, what, file.size(path) / 4, size = 4) }
 part <- function(name) list(i = read(paste0(name, "-rows"), "integer") + 1L, j = read(paste0(name, "-columns"), "integer") + 1L, x = read(paste0(name, "-values"), "double"))
 train <- part("train"); test <- part("test")
-explicit <- arguments[2] == "explicit"
+implicit <- arguments[2] == "implicit"
 centre <- mean(train$x)
-dots <- function(users, items, cells) {
-  blocks <- split(seq_along(cells$i), (seq_along(cells$i) - 1) %/% 20000)
-  unlist(lapply(blocks, function(n) colSums(users[, cells$i[n]] * items[, cells$j[n]])), use.names = FALSE)
-}
 for (lambda in numbers(arguments[5])) for (sweeps in numbers(arguments[6])) {
   set.seed(1)
   seconds <- system.time({
-    x <- sparseMatrix(train$i, train$j, x = if (explicit) train$x - centre else 9)
-    model <- WRMF$new(rank = as.integer(arguments[4]), lambda = lambda, dynamic_lambda = FALSE, feedback = arguments[2], solver = arguments[3], precision = "float")
+    x <- sparseMatrix(train$i, train$j, x = if (implicit) 9 else train$x - centre)
+    model <- WRMF$new(rank = as.integer(arguments[4]), lambda = lambda, dynamic_lambda = FALSE, solver = arguments[3], precision = "float",
+                      feedback = if (implicit) "implicit" else "explicit", with_user_item_bias = arguments[2] == "explicit")
     users <- model$fit_transform(x, n_iter = sweeps, convergence_tol = -1)
   })[["elapsed"]]
-  users <- t(float::dbl(users)); items <- float::dbl(model$components)
-  error <- if (explicit) sqrt(mean((centre + dots(users, items, test) - test$x)^2)) else {
-    fitted <- dots(users, items, train)
-    sum(tcrossprod(users) * tcrossprod(items)) + sum(9 * (1 - fitted)^2 - fitted^2) + lambda * (sum(users^2) + sum(items^2))
+  users <- float::dbl(users); items <- float::dbl(model$components)
+  scores <- users %*% items
+  error <- if (!implicit) sqrt(mean((centre + scores[cbind(test$i, test$j)] - test$x)^2)) else {
+    fitted <- scores[cbind(train$i, train$j)]
+    sum(crossprod(users) * tcrossprod(items)) + sum(9 * (1 - fitted)^2 - fitted^2) + lambda * (sum(users^2) + sum(items^2))
   }
+  rm(scores)
   cat(lambda, sweeps, seconds, format(error, digits = 10), "\n")
 }

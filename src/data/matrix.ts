@@ -1,4 +1,4 @@
-import type { Id } from "./ids.js";
+import { findId, type Id } from "./ids.js";
 
 /**
  * - `table`: each column is a variable with its own unit, offset and noise.
@@ -23,6 +23,11 @@ export const LIST_SEPARATOR = "|";
 /** The id of the 0/1 column for one level of a category. */
 export function levelColumn(column: Id, level: Id): string {
   return `${column}=${level}`;
+}
+
+/** Where each level's column lies among a view's sorted column ids. */
+export function levelPlaces(columnIds: readonly Id[], { column, levels }: Category): number[] {
+  return levels.map((level) => findId(columnIds, levelColumn(column, level)));
 }
 
 /** Compressed rows: row i owns cells starts[i] … starts[i + 1] − 1, in column order. */
@@ -75,6 +80,13 @@ export function countPerColumn(columns: Int32Array, columnCount: number): Int32A
 
 export function countPerRow(starts: Int32Array): Int32Array {
   return starts.slice(1).map((end, row) => end - starts[row]);
+}
+
+/** How many entities have any cells. */
+export function countOccupied(counts: Int32Array | Float64Array): number {
+  let occupied = 0;
+  for (const count of counts) occupied += Math.sign(count);
+  return occupied;
 }
 
 /** The starts that belong to the given counts. */

@@ -1,8 +1,7 @@
 import { range } from "../arrays.js";
 import { fraction, knownOptions, oneOf, wholeNumber } from "../checks.js";
 import { readViews } from "../data/dataset.js";
-import { findId } from "../data/ids.js";
-import { countPerRow, filterCells, levelColumn, type Matrix, type Views, viewOf } from "../data/matrix.js";
+import { countPerRow, filterCells, levelPlaces, type Matrix, type Views, viewOf } from "../data/matrix.js";
 import { PcmfError, show, showAll } from "../errors.js";
 import { createRandom, type Random, type Seed, shuffled } from "../random.js";
 
@@ -28,8 +27,8 @@ export interface Split {
 function unitsOf(matrix: Matrix, by: "cell" | "row" | "time"): [Int32Array, number] {
   const { starts, columns, columnIds, categories } = matrix;
   const category = new Int32Array(columnIds.length).fill(-1);
-  categories.forEach(({ column, levels }, index) => {
-    for (const level of levels) category[findId(columnIds, levelColumn(column, level))] = index;
+  categories.forEach((own, index) => {
+    for (const place of levelPlaces(columnIds, own)) category[place] = index;
   });
   const units = new Int32Array(columns.length);
   let count = 0;

@@ -1,5 +1,4 @@
 import type { Matrix } from "../data/matrix.js";
-import type { CellValue } from "../data/values.js";
 import type { Decimal } from "./numbers.js";
 import type { InputFile } from "./options.js";
 import type { Sheet } from "./sheet.js";
@@ -27,9 +26,6 @@ export interface Reading {
   notes: string[];
   table?: TypedTable;
 }
-
-/** An observed cell, with a category's value as text. */
-export type FileCell = [row: string, column: string, value: CellValue];
 
 export function dialectNotes({ dialect, header, above, file }: Sheet, decimal: Decimal): string[] {
   const titles = above.length - Number(header);

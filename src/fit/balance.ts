@@ -66,20 +66,21 @@ function balanceGroup(workspace: Workspace, { sets }: State, sides: Block[][]): 
   const rank = sides[0][0].coordinates.length;
   if (rank === 0) return;
   const all = range(rank);
-  const withCopy = <T>({ set, coordinates }: Block, use: (copy: Dense) => T) =>
+  const withColumns = <T>({ set, coordinates }: Block, use: (columns: Dense) => T) =>
     workspace.scoped(() => {
       const { means } = sets[set];
-      if (coordinates[0] === 0 && means.columns <= rank + 4) return use({ ...means, columns: rank });
+      const inPlace = means.columns <= rank + 4 && coordinates.every((coordinate, k) => coordinate === k);
+      if (inPlace) return use({ ...means, columns: rank });
       return use(copyColumns(workspace, means, coordinates, allocateDense(workspace, means.rows, rank), all));
     });
   const grams = sides.map((blocks) =>
-    blocks.map((block) => withCopy(block, (copy) => crossProduct(workspace, copy, copy))),
+    blocks.map((block) => withColumns(block, (own) => crossProduct(workspace, own, own))),
   );
   balancingMaps(workspace, grams)?.forEach((columns, side) => {
     const map = asColumns(columns, rank);
     for (const block of sides[side]) {
-      withCopy(block, (copy) =>
-        copyColumns(workspace, multiply(workspace, copy, map, rank), all, sets[block.set].means, block.coordinates),
+      withColumns(block, (own) =>
+        copyColumns(workspace, multiply(workspace, own, map, rank), all, sets[block.set].means, block.coordinates),
       );
     }
   });

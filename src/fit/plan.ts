@@ -1,13 +1,14 @@
 // What a fit decides before it starts: units, ridges, solver, threads and whether it fits in memory.
-import { padded, sum } from "../arrays.js";
+import { sum } from "../arrays.js";
 import type { Dataset, LinkedView } from "../data/dataset.js";
-import { countPerRow } from "../data/matrix.js";
+import { countOccupied, countPerRow } from "../data/matrix.js";
 import { centredUnits, implicitUnits, summarise, uniformUnits } from "../data/units.js";
 import { availableThreads, type RunnerOptions } from "../engine/runner.js";
 import { megabytes, outOfMemory } from "../engine/workspace.js";
 import { LIMITS } from "../limits.js";
 import type { Settings } from "./fitted.js";
 import type { FixedPlan } from "./fixed.js";
+import { memoryNeeded } from "./memory.js";
 import type { CommonOptions } from "./options.js";
 import { cellCount, type Problem } from "./problem.js";
 
@@ -48,7 +49,7 @@ export function chooseScaling({ views }: Dataset, { mode, offsets, confidence }:
 
 /** About the largest singular value that a view's cells would have if they were all noise. */
 function noiseEdge({ starts, columns, columnIds }: LinkedView, spread: number): number {
-  const rows = sum(countPerRow(starts).map(Math.sign));
+  const rows = countOccupied(countPerRow(starts));
   return spread * (Math.sqrt(columns.length / (rows || 1)) + Math.sqrt(columns.length / (columnIds.length || 1)));
 }
 
@@ -90,24 +91,6 @@ function rankOf(settings: Settings, views: LinkedView[]): number {
     : settings.shared + sum(views.map(({ name }) => settings.private[name]));
 }
 
-/** The cells by row and by column, and each entity's vector with its working copies. */
-function memoryNeeded({ sets, views }: Dataset, settings: Settings): number {
-  const cells = sum(
-    views.map(
-      ({ columns, weights, rowIds, columnIds }) =>
-        columns.length * (weights ? 24 : 16) + 12 * (rowIds.length + columnIds.length),
-    ),
-  );
-  const vectors = sets.map(({ ids }, set) => {
-    const own = views.filter((view) => view.sets.includes(set));
-    const floats = padded(rankOf(settings, own) + own.length);
-    return (
-      4 * ids.length * (settings.mode === "automatic" ? 5 * floats + 64 : views.length > 1 ? 4 * floats : 2 * floats)
-    );
-  });
-  return cells + sum(vectors);
-}
-
 /** Cells times factors below which starting a thread costs more than it saves. */
 const THREADED_WORK = 4e6;
 
@@ -116,10 +99,11 @@ export function planRunner(
   settings: Settings,
   { threads, memoryLimit, signal }: CommonOptions,
 ): RunnerOptions {
+  const worthwhile = cellCount({ dataset }) * rankOf(settings, dataset.views) >= THREADED_WORK;
+  const used = worthwhile ? (threads ?? Math.min(availableThreads(), 8)) : 1;
   const limit = Math.min(memoryLimit ?? Infinity, LIMITS.memory);
-  const needed = memoryNeeded(dataset, settings);
+  const needed = memoryNeeded(dataset, settings, used);
   if (needed > limit)
     throw outOfMemory(`This fit needs about ${megabytes(needed)} of memory, and may use ${megabytes(limit)}.`);
-  const worthwhile = cellCount({ dataset }) * rankOf(settings, dataset.views) >= THREADED_WORK;
-  return { threads: worthwhile ? (threads ?? Math.min(availableThreads(), 8)) : 1, memoryLimit: limit, signal };
+  return { threads: used, memoryLimit: limit, signal };
 }

@@ -1,5 +1,5 @@
-import { findId, type Id, sortIds } from "../data/ids.js";
-import { type Category, levelColumn } from "../data/matrix.js";
+import { type Id, sortIds } from "../data/ids.js";
+import { type Category, levelPlaces } from "../data/matrix.js";
 import { show } from "../errors.js";
 import type { Fitted, FittedView } from "../fit/fitted.js";
 import { LIMITS, withinLimit } from "../limits.js";
@@ -41,7 +41,7 @@ export function variablesOf(fitted: Fitted, view: FittedView): Variable[] {
   const { ids } = fitted.sets[view.ends[1].set];
   const categories = view.categories.map((category) => ({
     id: category.column,
-    places: category.levels.map((level) => findId(ids, levelColumn(category.column, level))),
+    places: levelPlaces(ids, category),
     category,
   }));
   const taken = new Set(categories.flatMap(({ places }) => places));

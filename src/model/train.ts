@@ -94,7 +94,9 @@ async function trainAutomatic(job: Job, settings: Settings & { mode: "automatic"
     await run.resume();
   } else if (!isCheckable(dataset) || isLarge(problem) || isSmall(problem)) {
     // A large fit learns its noise well enough to go unchecked. A small one cannot spare the cells, and is cheap to do twice.
+    const mark = runner.workspace.mark();
     if (isCheckable(dataset) && isSmall(problem)) await checkedFit(new Tracker(settings.maxSweeps, runner));
+    runner.workspace.release(mark);
     run = await AutomaticFit.create(problem, settings, tracker, random);
     await run.learn(random);
   } else {

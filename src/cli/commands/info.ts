@@ -1,11 +1,12 @@
 import type { Command } from "commander";
 import { formatNumber } from "../../files/numbers.js";
 import type { Model } from "../../model/model.js";
-import { checkOutput, loadModel, writeWhole } from "../disk.js";
+import { checkOutput, loadModel } from "../disk.js";
 import { addFileFlags, type FileFlags, inputFiles } from "../file-flags.js";
 import { command, JSON_FLAG, VERBATIM_FLAG } from "../flags.js";
 import { foldInFiles, namedSet } from "../model-files.js";
-import { aligned, count, printCsv, remark, report } from "../output.js";
+import { aligned, count, printCsv, report } from "../output.js";
+import { writePlot } from "../plot-file.js";
 
 export function summaryOf({ settings, report: fitReport, views, structure }: Model) {
   return { settings, report: fitReport, views, structure };
@@ -52,12 +53,7 @@ async function runInfo(path: string, flags: { plot?: string; json?: boolean }): 
   const model = await loadModel(path);
   if (flags.plot !== undefined) {
     await checkOutput(flags.plot, [path]);
-    const { drawSvg } = await import("../drawing.js");
-    await writeWhole(
-      flags.plot,
-      drawSvg((plots, options) => plots.plotStructure(model.structure, options)),
-    );
-    remark(`Wrote ${flags.plot}.`);
+    await writePlot(flags.plot, (plots, options) => plots.plotStructure(model.structure, options));
   }
   const sets = model.views.map(({ name, rowSet, columnSet }) => `${name}: ${rowSet} × ${columnSet}`);
   await report(flags, summaryOf(model), () => [

@@ -2,9 +2,10 @@ import type { Command } from "commander";
 import { PcmfError } from "../../errors.js";
 import { type ExperimentSettings, runExperiment } from "../../experiment/index.js";
 import { bestShared, type PartialBound, partialBound, type Sampling, singleBound } from "../../theory/bounds.js";
-import { checkOutput, writeWhole } from "../disk.js";
+import { checkOutput } from "../disk.js";
 import { command, JSON_FLAG, number, numbers, SEED_FLAG } from "../flags.js";
-import { aligned, remark, report, withProgress } from "../output.js";
+import { aligned, report, withProgress } from "../output.js";
+import { writePlot } from "../plot-file.js";
 
 type BoundFlags = Sampling & { shared: number; private: number[]; table?: boolean; plot?: string; json?: boolean };
 
@@ -32,12 +33,7 @@ async function runBound({ shared, private: own, table, plot, json, ...sampling }
       : undefined;
   if (best && plot !== undefined) {
     await checkOutput(plot, []);
-    const { drawSvg } = await import("../drawing.js");
-    await writeWhole(
-      plot,
-      drawSvg((plots, options) => plots.plotBounds(best.bounds, options)),
-    );
-    remark(`Wrote ${plot}.`);
+    await writePlot(plot, (plots, options) => plots.plotBounds(best.bounds, options));
   }
   const overShared = (found: NonNullable<typeof best>) => [
     "",
@@ -64,12 +60,7 @@ async function runPaperExperiment({
   if (plot !== undefined) await checkOutput(plot, []);
   const experiment = await withProgress("Sample", (onProgress) => runExperiment({ ...settings, onProgress }));
   if (plot !== undefined) {
-    const { drawSvg } = await import("../drawing.js");
-    await writeWhole(
-      plot,
-      drawSvg((plots, options) => plots.plotExperiment(experiment, options)),
-    );
-    remark(`Wrote ${plot}.`);
+    await writePlot(plot, (plots, options) => plots.plotExperiment(experiment, options));
   }
   const rows = experiment.settings.shared.map((shared, index) => [
     shared,

@@ -2,6 +2,7 @@
 // sought in each view alone, so that a wide view cannot hide a narrow one's, and in all the views of
 // a set together, where a weak shared factor stands out.
 import { mean, range, sum } from "../../arrays.js";
+import { countOccupied } from "../../data/matrix.js";
 import { allocateDense, copyDense, floatsOf, scaleRows, setColumn } from "../../engine/dense.js";
 import type { Random } from "../../random.js";
 import { projectResiduals } from "../half-step.js";
@@ -75,11 +76,8 @@ async function search(
     }
     values = orthonormalise(workspace, scaleRows(workspace, basis, discounts));
   }
-  const [cells, columns] = [
-    sum(ownCounts),
-    sum(across.map(({ counts }) => counts.reduce((total, own) => total + Math.sign(own), 0))),
-  ];
-  const occupied = ownCounts.reduce((total, own) => total + Math.sign(own), 0);
+  const [cells, columns] = [sum(ownCounts), sum(across.map(({ counts }) => countOccupied(counts)))];
+  const occupied = countOccupied(ownCounts);
   const edge = (Math.sqrt(occupied) + Math.sqrt(columns)) / (2 * Math.sqrt(cells));
   const floats = floatsOf(workspace, basis);
   const candidates = values.map((value, k) => ({

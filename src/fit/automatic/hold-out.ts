@@ -2,8 +2,7 @@
 // hidden the way cells are missing: at random within rows, and as whole rows where rows lack a view.
 import { sum } from "../../arrays.js";
 import type { Dataset, LinkedView } from "../../data/dataset.js";
-import { findId } from "../../data/ids.js";
-import { countPerRow, filterCells, levelColumn } from "../../data/matrix.js";
+import { countPerRow, filterCells, levelPlaces } from "../../data/matrix.js";
 import { type Random, shuffled } from "../../random.js";
 
 export const SHOWN = 0;
@@ -20,9 +19,7 @@ const FEWEST_CELLS = 1000;
 
 /** Scores have no interval, and hiding one level of a category would leave the others to give it away. */
 function hidesCell({ kind, categories, columnIds }: LinkedView): (column: number) => boolean {
-  const levels = new Set(
-    categories.flatMap(({ column, levels }) => levels.map((level) => findId(columnIds, levelColumn(column, level)))),
-  );
+  const levels = new Set(categories.flatMap((category) => levelPlaces(columnIds, category)));
   return (column) => kind !== "implicit" && !levels.has(column);
 }
 

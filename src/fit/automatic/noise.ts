@@ -1,4 +1,5 @@
 import { sum } from "../../arrays.js";
+import { countOccupied } from "../../data/matrix.js";
 import { LEAST_NOISE, pooledPrecision } from "../pooling.js";
 import type { Problem } from "../problem.js";
 import type { ViewState } from "../state.js";
@@ -10,7 +11,7 @@ const IMPLICIT_TRUST = 2.2;
  * about 1 / (the weighted share of present cells), which overfits; the square root of that ranks well.
  */
 export function implicitPrecision({ sides, errorScales }: Problem, view: number): number {
-  const [rows, columns] = sides[view].map(({ counts }) => sum(counts.map(Math.sign)));
+  const [rows, columns] = sides[view].map(({ counts }) => countOccupied(counts));
   const weighted = sum(sides[view][0].counts) / errorScales[view];
   return IMPLICIT_TRUST * Math.sqrt((rows * columns) / weighted || 1);
 }

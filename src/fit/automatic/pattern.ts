@@ -1,6 +1,7 @@
 // Which cells are observed is evidence: people rate the films that they chose to see. The leading
 // singular vectors of the pattern give each entity features, on which its prior mean is regressed.
 import { mean, padded, range } from "../../arrays.js";
+import { countOccupied } from "../../data/matrix.js";
 import { allocateDense, crossProduct, type Dense, floatsOf, type Small, scaleRows } from "../../engine/dense.js";
 import type { Random } from "../../random.js";
 import { asColumns, singularVectors } from "../eigen.js";
@@ -22,10 +23,6 @@ export interface Features {
   strengths: number[];
   /** Row c is column c of `values` in terms of the patterns' own features. */
   basis: Small;
-}
-
-function occupied({ counts }: Side): number {
-  return counts.reduce((total, count) => total + Math.sign(count), 0);
 }
 
 function describe(problem: Problem, side: Side, projection: Dense): Pattern {
@@ -50,7 +47,7 @@ function describe(problem: Problem, side: Side, projection: Dense): Pattern {
 async function findPatterns(problem: Problem, view: number, random: Random): Promise<Pattern[]> {
   const { workspace, sides, dataset } = problem;
   const { kind, columns } = dataset.views[view];
-  const sizes = sides[view].map(occupied);
+  const sizes = sides[view].map(({ counts }) => countOccupied(counts));
   const directions = Math.min(MOST_DIRECTIONS, Math.floor(Math.min(...sizes) / 8));
   const density = columns.length / (sizes[0] * sizes[1]);
   if (kind === "implicit" || directions < 2 || density > (kind === "table" ? 0.1 : 0.5)) return [];

@@ -10,7 +10,7 @@ import { patternFeatures } from "./pattern.js";
 import { addCovariances, dropCovariances, emptyPosterior, type Posterior } from "./posterior.js";
 import { countClear, dropIfAllWeak, prune, switchOff } from "./pruning.js";
 import { rotate } from "./rotation.js";
-import { affordsCovariances, isLarge, isRich, isSmall, leastRounds, poolsCorrelations } from "./size.js";
+import { affordsCovariances, isLarge, isRich, isSmall, leastRounds, poolsCorrelations, ROUND_FACTORS } from "./size.js";
 import { type SweepStyle, sweep } from "./sweep.js";
 
 export interface AutomaticPlan {
@@ -19,8 +19,7 @@ export interface AutomaticPlan {
   tolerance: number;
 }
 
-/** The fewest factors that a round of the search tries, and the sweeps that it gives them. */
-const ROUND_FACTORS = 16;
+/** The sweeps that a round of the search gives its new factors. */
 const ROUND_SWEEPS = 5;
 
 /** The worth that keeps a factor while the fit is still moving, and in the end. See `worth` in pruning.ts. */

@@ -5,6 +5,11 @@ import { triangleSize } from "../state.js";
 
 type Sized = Pick<Problem, "dataset">;
 
+/** The fewest factors that a round of the search tries. */
+export const ROUND_FACTORS = 16;
+
+export const MOST_COVARIANCE_BYTES = 2 ** 28;
+
 /** Whole covariances are cheap enough for the search too. */
 export function isSmall(problem: Sized): boolean {
   return cellCount(problem) <= 100_000;
@@ -31,7 +36,9 @@ function covarianceWork(problem: Sized, rank: number): number {
 export function affordsCovariances(problem: Sized, rank: number): boolean {
   const bytes = 4 * triangleSize(rank + 1) * sum(problem.dataset.sets.map(({ ids }) => ids.length));
   const implicit = problem.dataset.views.some(({ kind }) => kind === "implicit");
-  return !isLarge(problem) && bytes <= 2 ** 28 && covarianceWork(problem, rank) <= (implicit ? 1e8 : 1e10);
+  return (
+    !isLarge(problem) && bytes <= MOST_COVARIANCE_BYTES && covarianceWork(problem, rank) <= (implicit ? 1e8 : 1e10)
+  );
 }
 
 /** Summing a covariance for every cell would take most of the fit's time. */
