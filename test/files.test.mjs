@@ -181,3 +181,12 @@ test("mangled files are read or refused, and never crash the reader", async () =
   }
   expect(read).toBeGreaterThan(300);
 });
+
+test("ids that are numbers keep their spelling, and are found again however long the file", async () => {
+  const spellings = ["0", "00", "7", "07", "7.0", "5000", "9999999", "12345678"];
+  const early = spellings.map((id) => `${id},a,1`);
+  const many = Array.from({ length: 6000 }, (_, n) => `u${n},a,2`);
+  const late = spellings.map((id) => `${id},b,3`);
+  const got = await cellsOf(["user,item,rating", ...early, ...many, ...late].join("\n"));
+  expect(got.filter((cell) => cell[0] !== "u")).toEqual(spellings.flatMap((id) => [`${id}/a=1`, `${id}/b=3`]).sort());
+});

@@ -13,21 +13,47 @@ import { columnName, type Sheet } from "./sheet.js";
 
 type LongLayout = Layout & { layout: "long" };
 
+/** The number that a field spells with up to seven digits, no leading zero and nothing else, or −1. */
+function shortWholeNumber(field: string): number {
+  if (field.length === 0 || field.length > 7 || (field.length > 1 && field[0] === "0")) return -1;
+  let number = 0;
+  for (let at = 0; at < field.length; at++) {
+    const digit = field.charCodeAt(at) - 48;
+    if (digit < 0 || digit > 9) return -1;
+    number = 10 * number + digit;
+  }
+  return number;
+}
+
 /** Gives each distinct id of one column a number, so that a cell costs four bytes and no string. */
 class IdColumn {
   readonly ids: string[] = [];
   readonly codes = new Growing(Int32Array);
   readonly #known = new Map<string, number>();
+  /** Codes plus 1, for ids that are small numbers: hashing text is most of the cost of a line. */
+  #byNumber = new Int32Array(2 ** 12);
 
   constructor(
     readonly sheet: Sheet,
     readonly column: number,
   ) {}
 
+  /** The table grows no faster than the file. An id that it takes over gets a second code, which sorting merges. */
+  #placeInTable(field: string): number {
+    const number = shortWholeNumber(field);
+    if (number < this.#byNumber.length) return number;
+    if (number > this.codes.length) return -1;
+    const longer = new Int32Array(2 * number);
+    longer.set(this.#byNumber);
+    this.#byNumber = longer;
+    return number;
+  }
+
   add(fields: string[], line: number): void {
     const field = fields[this.column];
-    let code = this.#known.get(field);
-    if (code === undefined) {
+    const number = this.#placeInTable(field);
+    let code = number < 0 ? (this.#known.get(field) ?? -1) : this.#byNumber[number] - 1;
+    if (code < 0) {
       // A copy, since a slice would keep the whole piece of the file alive.
       const [key, id] = structuredClone([field, cleanField(field)]);
       if (id === "")
@@ -38,7 +64,8 @@ class IdColumn {
         );
       code = this.ids.push(id) - 1;
       checkEntityCount(this.ids.length, this.sheet.file.path);
-      this.#known.set(key, code);
+      if (number < 0) this.#known.set(key, code);
+      else this.#byNumber[number] = code + 1;
     }
     this.codes.push(code);
   }
