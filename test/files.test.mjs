@@ -187,6 +187,6 @@ test("ids that are numbers keep their spelling, and are found again however long
   const early = spellings.map((id) => `${id},a,1`);
   const many = Array.from({ length: 6000 }, (_, n) => `u${n},a,2`);
   const late = spellings.map((id) => `${id},b,3`);
-  const got = await cellsOf(["user,item,rating", ...early, ...many, ...late].join("\n"));
+  const got = await cellsOf(["user,item,rating", ...early, ...many, ...late].join("\n"), { layout: "long" });
   expect(got.filter((cell) => cell[0] !== "u")).toEqual(spellings.flatMap((id) => [`${id}/a=1`, `${id}/b=3`]).sort());
 });
