@@ -2,7 +2,7 @@
 // to the end of its last vector, so that the loops that follow need no special cases.
 import { Link } from "./records";
 import { dotPicked } from "./rows";
-import { addTo, at, dot, multiplyAdd, multiplyEach, scaleAndAdd, total, vectorBytes } from "./simd";
+import { addTo, at, BATCH_BYTES, clear, multiplyAdd, vectorBytes } from "./simd";
 
 export function firstCell(link: Link, entity: i32): i32 {
   return load<i32>(at(link.starts, entity));
@@ -28,14 +28,18 @@ export function fetchAhead(link: Link, matrix: usize, stride: usize, cell: i32, 
   store<i32>(sink, mixed);
 }
 
+/** A mask of the lanes for which first + lane < count. */
+function lanesBelow(count: i32, first: i32): v128 {
+  return i32x4.lt_s(i32x4(0, 1, 2, 3), i32x4.splat(count - first));
+}
+
 /** The cells' weights in the Gram matrix, before `ownWeight`. */
 export function readWeights(link: Link, cell: i32, count: i32, weights: usize): void {
   const given = link.background ? link.values : link.cellWeights;
-  const limit = i32x4.splat(count);
-  for (let q = 0; q < count; q += 4) {
-    const inside = i32x4.lt_s(i32x4.add(i32x4.splat(q), i32x4(0, 1, 2, 3)), limit);
-    v128.store(at(weights, q), v128.and(given ? v128.load(at(given, cell + q)) : f32x4.splat(1), inside));
-  }
+  for (let q = 0; q < count; q += 4)
+    v128.store(at(weights, q), given ? v128.load(at(given, cell + q)) : f32x4.splat(1));
+  const last = (count - 1) & ~3;
+  v128.store(at(weights, last), v128.and(v128.load(at(weights, last)), lanesBelow(count, last)));
   const neighbourWeights = link.neighbourWeights;
   if (!neighbourWeights) return;
   const picks = at(link.neighbours, cell);
@@ -98,34 +102,99 @@ export function unpackVector(link: Link, weight: f32, packed: usize, offset: f32
   if (link.size > rank) addTo(ownPlace(link, vector, rank), weight * offset);
 }
 
-/** fitted[q] = packed · neighbour + offset */
-export function readFitted(link: Link, cell: i32, count: i32, packed: usize, offset: f32, fitted: usize): void {
-  dotPicked(link.means, link.stride, at(link.neighbours, cell), count, packed, vectorBytes(link.rank), fitted);
-  const shift = f32x4.splat(offset);
-  for (let q = 0; q < count; q += 4) v128.store(at(fitted, q), f32x4.add(v128.load(at(fitted, q)), shift));
+/** Sums over an entity's cells, one part per lane. */
+@unmanaged
+export class Totals {
+  weights: v128;
+  pulls: v128;
+  errors: v128;
+}
+
+function addLanes(totals: Totals, weights: v128, pulls: v128, errors: v128): void {
+  totals.weights = f32x4.add(totals.weights, weights);
+  totals.pulls = f32x4.add(totals.pulls, pulls);
+  totals.errors = f32x4.add(totals.errors, errors);
 }
 
 /**
- * Turns `pulls` from targets into each cell's pull on the entity, w·(target − fitted), and returns
- * Σ w·(target − fitted)². A present cell of an implicit view weighs 1 + w, and the background has
- * already counted it as a zero of weight 1: that adds 1 to its pull and 1 − 2·fitted to its error.
+ * Reads each cell's weight w and its pull on the entity, w·(target − fitted), and adds both and
+ * w·(target − fitted)² to `totals`. A present cell of an implicit view weighs 1 + w, and the background
+ * has already counted it as a zero of weight 1: that adds 1 to its pull and 1 − 2·fitted to its error.
  */
-export function turnIntoPulls(link: Link, count: i32, weights: usize, fitted: usize, pulls: usize): f32 {
-  const bytes = vectorBytes(count);
-  let error: f32 = 0;
-  if (link.background) {
-    for (let q = count; q & 3; q++) store<f32>(at(fitted, q), 0);
-    error = (count as f32) - 2 * total(fitted, bytes);
-  }
-  scaleAndAdd(-1, fitted, pulls, fitted, bytes);
-  if (link.background) {
-    for (let t: usize = 0; t < bytes; t += 16) {
-      const pull = f32x4.mul(v128.load(weights + t), v128.load(fitted + t));
-      v128.store(pulls + t, f32x4.add(pull, v128.load(pulls + t)));
+export function readPulls(
+  link: Link,
+  cell: i32,
+  count: i32,
+  packed: usize,
+  offset: f32,
+  weights: usize,
+  pulls: usize,
+  totals: Totals,
+): void {
+  readWeights(link, cell, count, weights);
+  dotPicked(
+    link.means,
+    link.stride,
+    at(link.neighbours, cell),
+    count,
+    packed,
+    vectorBytes(link.rank),
+    link.neighbourOffset,
+    pulls,
+  );
+  const values = at(link.values, cell),
+    implicit = link.background != 0;
+  const shift = f32x4.splat(offset),
+    one = f32x4.splat(1);
+  let weightSum = f32x4.splat(0),
+    pullSum = weightSum,
+    error = weightSum;
+  for (let q = 0; q < count; q += 4) {
+    const weight = v128.load(at(weights, q)),
+      fitted = f32x4.add(v128.load(at(pulls, q)), shift);
+    const residual = f32x4.sub(implicit ? one : v128.load(at(values, q)), fitted);
+    let pull = f32x4.mul(weight, residual);
+    error = multiplyAdd(pull, residual, error);
+    if (implicit) {
+      const inside = lanesBelow(count, q);
+      pull = f32x4.add(pull, v128.and(one, inside));
+      error = f32x4.add(error, v128.and(f32x4.sub(residual, fitted), inside));
     }
-    error -= total(fitted, bytes);
-  } else {
-    multiplyEach(weights, fitted, pulls, bytes);
+    weightSum = f32x4.add(weightSum, weight);
+    pullSum = f32x4.add(pullSum, pull);
+    v128.store(at(pulls, q), pull);
   }
-  return error + dot(pulls, fitted, bytes);
+  addLanes(totals, weightSum, pullSum, error);
+}
+
+/** The same for a direction d in place of the residual: the pulls are w·(d·v), and the errors w·(d·v)². */
+export function readBends(
+  link: Link,
+  cell: i32,
+  count: i32,
+  packed: usize,
+  offset: f32,
+  weights: usize,
+  pulls: usize,
+  totals: Totals,
+): void {
+  readWeights(link, cell, count, weights);
+  dotPicked(link.means, link.stride, at(link.neighbours, cell), count, packed, vectorBytes(link.rank), -1, pulls);
+  const shift = f32x4.splat(offset);
+  let pullSum = f32x4.splat(0),
+    error = pullSum;
+  for (let q = 0; q < count; q += 4) {
+    const change = f32x4.add(v128.load(at(pulls, q)), shift),
+      pull = f32x4.mul(v128.load(at(weights, q)), change);
+    pullSum = f32x4.add(pullSum, pull);
+    error = multiplyAdd(pull, change, error);
+    v128.store(at(pulls, q), pull);
+  }
+  addLanes(totals, f32x4.splat(0), pullSum, error);
+}
+
+/** Zero totals, in the third batch of scratch space. */
+export function startTotals(scratch: usize): Totals {
+  clear(scratch + 2 * BATCH_BYTES, offsetof<Totals>());
+  return changetype<Totals>(scratch + 2 * BATCH_BYTES);
 }

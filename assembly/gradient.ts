@@ -1,17 +1,7 @@
 // The half-step of direct.ts by conjugate gradient, started from the entity's present vector and
 // preconditioned by the system's diagonal. A step costs O(rank) per cell instead of O(rank²).
 // Variances come out as the reciprocals of that diagonal: the mean-field answer.
-import {
-  fetchAhead,
-  firstCell,
-  ownWeight,
-  packVector,
-  readFitted,
-  readTargets,
-  readWeights,
-  turnIntoPulls,
-  unpackVector,
-} from "./batch";
+import { fetchAhead, firstCell, ownWeight, packVector, readBends, readPulls, startTotals, unpackVector } from "./batch";
 import { Link, linkOf, Step } from "./records";
 import { sumPicked, sumPickedSquares, sumRows } from "./rows";
 import {
@@ -21,10 +11,10 @@ import {
   clear,
   dot,
   flushAllTiny,
+  laneSum,
   multiplyEach,
   RIDGE_OFF,
   scaleAndAdd,
-  total,
   vectorBytes,
 } from "./simd";
 
@@ -58,17 +48,15 @@ function beginLink(step: Step, link: Link, entity: i32, scratch: usize): void {
     bytes = vectorBytes(rank),
     place = (entity as usize) * step.stride;
   const weights = scratch,
-    fitted = weights + BATCH_BYTES,
-    pulls = fitted + BATCH_BYTES;
+    pulls = weights + BATCH_BYTES,
+    totals = startTotals(scratch);
   const packed = vector(scratch, span, PACKED),
     sum = vector(scratch, span, SUM);
   const squares = vector(scratch, span, SQUARES),
     spread = vector(scratch, span, SPREAD);
   const offset = packVector(link, step.means + place, packed);
   clear(sum, 3 * span);
-  let weightSum: f32 = 0,
-    pullSum: f32 = 0,
-    error: f32 = 0;
+  let error: f32 = 0;
   if (link.background) {
     sumRows(link.background, bytes, rank, packed, bytes, sum);
     error = dot(packed, sum, bytes);
@@ -77,28 +65,23 @@ function beginLink(step: Step, link: Link, entity: i32, scratch: usize): void {
   }
   for (let cell = firstCell(link, entity), end = firstCell(link, entity + 1); cell < end; cell += BATCH) {
     const count = min(BATCH, end - cell),
-      length = vectorBytes(count),
       picks = at(link.neighbours, cell);
     fetchAhead(link, link.means, link.stride, cell, count, weights);
     fetchAhead(link, link.variances, link.stride, cell, count, weights);
-    readWeights(link, cell, count, weights);
-    readFitted(link, cell, count, packed, offset, fitted);
-    readTargets(link, cell, count, pulls);
-    error += turnIntoPulls(link, count, weights, fitted, pulls);
-    weightSum += total(weights, length);
-    pullSum += total(pulls, length);
+    readPulls(link, cell, count, packed, offset, weights, pulls, totals);
     sumPicked(link.means, link.stride, picks, count, pulls, bytes, sum);
     if (!link.typicalSquares) sumPickedSquares(link.means, link.stride, picks, count, weights, bytes, squares);
     if (link.variances) sumPicked(link.variances, link.stride, picks, count, weights, link.stride, spread);
   }
+  const weightSum = laneSum(totals.weights);
   if (link.typicalSquares) scaleAndAdd(weightSum, link.typicalSquares, squares, squares, bytes);
   const weight = ownWeight(link, entity);
-  unpackVector(link, weight, sum, pullSum, vector(scratch, span, RESIDUAL));
+  unpackVector(link, weight, sum, laneSum(totals.pulls), vector(scratch, span, RESIDUAL));
   unpackVector(link, weight, squares, weightSum, vector(scratch, span, DIAGONAL));
   if (link.variances) unpackVector(link, weight, spread, 0, vector(scratch, span, DAMPING));
   if (!link.errors) return;
   multiplyEach(packed, packed, packed, bytes);
-  error += dot(packed, spread, bytes);
+  error += laneSum(totals.errors) + dot(packed, spread, bytes);
   if (link.neighbourOffset >= 0) error += load<f32>(at(spread, link.neighbourOffset));
   if (step.variances) {
     error += packVector(link, step.variances + place, packed) * weightSum;
@@ -112,7 +95,8 @@ function applyLink(step: Step, link: Link, entity: i32, scratch: usize, whole: b
   const span = step.span,
     bytes = vectorBytes(link.rank),
     weights = scratch,
-    fitted = weights + BATCH_BYTES;
+    pulls = weights + BATCH_BYTES,
+    totals = startTotals(scratch);
   const packed = vector(scratch, span, PACKED),
     sum = vector(scratch, span, SUM);
   const offset = packVector(link, vector(scratch, span, DIRECTION), packed);
@@ -120,23 +104,16 @@ function applyLink(step: Step, link: Link, entity: i32, scratch: usize, whole: b
   if (link.background) sumRows(link.background, bytes, link.rank, packed, bytes, sum);
   const first = firstCell(link, entity),
     end = firstCell(link, entity + 1);
-  let offsetSum: f32 = 0,
-    curvature = dot(packed, sum, bytes);
+  const backgroundPart: f32 = link.background ? dot(packed, sum, bytes) : 0;
   for (let cell = first; cell < end; cell += BATCH) {
-    const count = min(BATCH, end - cell),
-      length = vectorBytes(count);
+    const count = min(BATCH, end - cell);
     if (end - first > CACHED_CELLS) fetchAhead(link, link.means, link.stride, cell, count, weights);
-    readWeights(link, cell, count, weights);
-    readFitted(link, cell, count, packed, offset, fitted);
-    multiplyEach(weights, fitted, weights, length);
-    curvature += dot(weights, fitted, length);
-    if (!whole) continue;
-    offsetSum += total(weights, length);
-    sumPicked(link.means, link.stride, at(link.neighbours, cell), count, weights, bytes, sum);
+    readBends(link, cell, count, packed, offset, weights, pulls, totals);
+    if (whole) sumPicked(link.means, link.stride, at(link.neighbours, cell), count, pulls, bytes, sum);
   }
   const weight = ownWeight(link, entity);
-  if (whole) unpackVector(link, weight, sum, offsetSum, vector(scratch, span, PRODUCT));
-  return weight * curvature;
+  if (whole) unpackVector(link, weight, sum, laneSum(totals.pulls), vector(scratch, span, PRODUCT));
+  return weight * (backgroundPart + laneSum(totals.errors));
 }
 
 /** Leaves the residual, the damping and, in place of the diagonal, its reciprocal. */
@@ -191,13 +168,15 @@ export function solveByGradient(job: usize, from: i32, to: i32, scratch: usize):
       if (!(curvature > 1e-6 * progress)) break;
       const length = progress / curvature;
       scaleAndAdd(step.relaxation * length, direction, mean, mean, bytes);
-      const moved = length * length * dot(direction, direction, bytes);
-      if (left == 1 || moved <= step.tolerance * step.tolerance * dot(mean, mean, bytes)) break;
+      if (left == 1) break;
       scaleAndAdd(-length, product, residual, residual, bytes);
       multiplyEach(inverse, residual, product, bytes);
       const next = dot(residual, product, bytes);
       scaleAndAdd(next / progress, direction, product, direction, bytes);
       progress = next;
+      // The next step would be about as long as this one, along the new direction.
+      const move = length * length * dot(direction, direction, bytes);
+      if (move <= step.tolerance * step.tolerance * dot(mean, mean, bytes)) break;
     }
     flushAllTiny(mean, bytes);
   }

@@ -68,7 +68,7 @@ export class Step {
   rowBases: usize;
   entries: i32;
 
-  /** Conjugate gradient stops after this many steps, or at this relative size of an update. */
+  /** Conjugate gradient stops after this many steps, or before an update of this relative size. */
   gradientSteps: i32;
   tolerance: f32;
   /** Each vector moves this many times as far as the steps say. Below 2, the objective still falls. */

@@ -1,15 +1,15 @@
 // Passes over the cells that change no factors. Scratch is that of gradient.ts.
-import { fetchAhead, firstCell, packVector, readFitted, readTargets, readWeights, turnIntoPulls } from "./batch";
+import { fetchAhead, firstCell, packVector, readPulls, startTotals } from "./batch";
 import { Link, linkOf, Step } from "./records";
 import { sumPicked, sumRows } from "./rows";
-import { at, BATCH, BATCH_BYTES, clear, dot, vectorBytes } from "./simd";
+import { at, BATCH, BATCH_BYTES, clear, dot, laneSum, vectorBytes } from "./simd";
 
 /** Returns Σ w·residual² over an entity's cells, and adds Σ w·residual·operand[j] to `product` if given. */
 function visitResiduals(step: Step, link: Link, entity: i32, product: usize, scratch: usize): f32 {
   const weights = scratch,
-    fitted = weights + BATCH_BYTES,
-    pulls = fitted + BATCH_BYTES,
-    packed = pulls + BATCH_BYTES;
+    pulls = weights + BATCH_BYTES,
+    totals = startTotals(scratch),
+    packed = scratch + 3 * BATCH_BYTES;
   const first = firstCell(link, entity),
     end = firstCell(link, entity + 1);
   const offset = packVector(link, step.means + (entity as usize) * step.stride, packed);
@@ -25,14 +25,11 @@ function visitResiduals(step: Step, link: Link, entity: i32, product: usize, scr
     const count = min(BATCH, end - cell);
     fetchAhead(link, link.means, link.stride, cell, count, weights);
     fetchAhead(link, step.operand, step.operandStride, cell, count, weights);
-    readWeights(link, cell, count, weights);
-    readFitted(link, cell, count, packed, offset, fitted);
-    readTargets(link, cell, count, pulls);
-    error += turnIntoPulls(link, count, weights, fitted, pulls);
+    readPulls(link, cell, count, packed, offset, weights, pulls, totals);
     if (product)
       sumPicked(step.operand, step.operandStride, at(link.neighbours, cell), count, pulls, step.operandStride, product);
   }
-  return error;
+  return error + laneSum(totals.errors);
 }
 
 /** errors[i] = Σ w·residual² at the means, for each link that has `errors`. */

@@ -18,6 +18,7 @@ function dotsOf(
   count: i32,
   vector: usize,
   bytes: usize,
+  extra: i32,
   out: usize,
   picked: bool,
 ): void {
@@ -52,11 +53,19 @@ function dotsOf(
     // Transpose while adding, so that lane n holds the sum of row n.
     const low = f32x4.add(f32x4.shuffle(s0, s1, 0, 4, 1, 5), f32x4.shuffle(s0, s1, 2, 6, 3, 7));
     const high = f32x4.add(f32x4.shuffle(s2, s3, 0, 4, 1, 5), f32x4.shuffle(s2, s3, 2, 6, 3, 7));
-    v128.store(at(out, q), f32x4.add(f32x4.shuffle(low, high, 0, 1, 4, 5), f32x4.shuffle(low, high, 2, 3, 6, 7)));
+    let dots = f32x4.add(f32x4.shuffle(low, high, 0, 1, 4, 5), f32x4.shuffle(low, high, 2, 3, 6, 7));
+    if (extra >= 0) {
+      const pair = v128.load32_lane(at(row1, extra), v128.load32_zero(at(row0, extra)), 1);
+      dots = f32x4.add(dots, v128.load32_lane(at(row3, extra), v128.load32_lane(at(row2, extra), pair, 2), 3));
+    }
+    v128.store(at(out, q), dots);
   }
 }
 
-/** out[q] = matrix[picks[q]] · vector. Works in whole vectors: up to three picks past `count` must be rows too. */
+/**
+ * out[q] = matrix[picks[q]] · vector, plus entry `extra` of that row unless it is −1.
+ * Works in whole vectors: up to three picks past `count` must be rows too.
+ */
 export function dotPicked(
   matrix: usize,
   stride: usize,
@@ -64,14 +73,15 @@ export function dotPicked(
   count: i32,
   vector: usize,
   bytes: usize,
+  extra: i32,
   out: usize,
 ): void {
-  inline.always(dotsOf(matrix, stride, picks, count, vector, bytes, out, true));
+  inline.always(dotsOf(matrix, stride, picks, count, vector, bytes, extra, out, true));
 }
 
 /** out[q] = matrix[q] · vector, with the same rounding as `dotPicked`. */
 export function dotRows(matrix: usize, stride: usize, count: i32, vector: usize, bytes: usize, out: usize): void {
-  inline.always(dotsOf(matrix, stride, 0, count, vector, bytes, out, false));
+  inline.always(dotsOf(matrix, stride, 0, count, vector, bytes, -1, out, false));
 }
 
 function term(value: v128, squared: bool): v128 {

@@ -33,7 +33,7 @@ const OFFSET_RIDGE = 5;
 const FIRST_SIZE = 0.02;
 
 /** While the factors are still finding their directions, a second gradient step is wasted on a moving target. */
-const EARLY_SWEEPS = 4;
+const EARLY_SWEEPS = 6;
 
 /** Each set overshoots a little, toward where the others' next move will put its optimum. */
 function gradientAt(sweep: number): Gradient {
@@ -90,6 +90,9 @@ function seedFactors(problem: Problem, state: State, size: number, random: Rando
 
 class FixedFit {
   readonly #colours: number[];
+  /** The first view's rows, which a fit solves exactly at its end, and whether they have just been. */
+  readonly #lastSet: number;
+  #isExact = false;
   readonly #sweepsDone = new Map<State, number>();
 
   constructor(
@@ -98,6 +101,17 @@ class FixedFit {
     readonly tracker: Tracker,
   ) {
     this.#colours = colourSets(problem);
+    [this.#lastSet] = problem.dataset.views[0].sets;
+  }
+
+  #exact({ sets }: State): Gradient | undefined {
+    return this.plan.solver === "gradient" && sets[this.#lastSet].means.columns > EXACT_BY_GRADIENT_ABOVE
+      ? EXACT
+      : undefined;
+  }
+
+  async conclude(state: State): Promise<void> {
+    if (!this.#isExact) await halfStep(this.problem, state, this.#lastSet, this.#exact(state));
   }
 
   #setsOf(colour: number): number[] {
@@ -119,7 +133,7 @@ class FixedFit {
     this.#sweepsDone.set(state, age + 1);
     const gradient = plan.solver === "gradient" ? gradientAt(age) : undefined;
     setRidge(problem, state, ridge);
-    if (age > 0 && (age < EARLY_SWEEPS || age % 2 === 1)) balance(problem.workspace, state, this.#colours);
+    if (age > 0 && (age < 4 || age % 2 === 1)) balance(problem.workspace, state, this.#colours);
     for (const set of this.#setsOf(1)) await halfStep(problem, state, set, gradient);
     const isMeasured = ({ set, neighbourSet }: Side) =>
       gradient !== undefined && this.#colours[set] !== this.#colours[neighbourSet];
@@ -129,7 +143,9 @@ class FixedFit {
     const ridgeCost = penalty(problem, state);
     for (const set of this.#setsOf(0)) {
       const measured = problem.meeting[set].filter(isMeasured);
-      const byEntity = await halfStep(problem, state, set, gradient, measured);
+      const closing = tracker.left === 1 && set === this.#lastSet;
+      const byEntity = await halfStep(problem, state, set, closing ? this.#exact(state) : gradient, measured);
+      this.#isExact = set === this.#lastSet && (closing || !gradient);
       for (const [index, { view }] of measured.entries()) errors[view] = sum(byEntity[index]);
     }
     const objective = this.objective(errors, ridgeCost);
@@ -212,9 +228,7 @@ export async function fitFixed(
     converged = plan.tolerance > 0 && before - objective <= plan.tolerance * objective;
     before = objective;
   }
-  const [rows] = problem.dataset.views[0].sets;
-  const byGradient = plan.solver === "gradient" && state.sets[rows].means.columns > EXACT_BY_GRADIENT_ABOVE;
-  await halfStep(problem, state, rows, byGradient ? EXACT : undefined);
+  await run.conclude(state);
   const errors = await viewErrors(problem, state);
   tracker.objective = run.objective(errors, penalty(problem, state));
   return { state, converged, errors };
