@@ -61,7 +61,7 @@ function beginLink(step: Step, link: Link, entity: i32, scratch: usize): void {
     sumRows(link.background, bytes, rank, packed, bytes, sum);
     error = dot(packed, sum, bytes);
     scaleAndAdd(-2, sum, sum, sum, bytes);
-    for (let k = 0; k < rank; k++) store<f32>(at(squares, k), load<f32>(at(link.background + (k as usize) * bytes, k)));
+    scaleAndAdd(1, link.background + (rank as usize) * bytes, squares, squares, bytes);
   }
   for (let cell = firstCell(link, entity), end = firstCell(link, entity + 1); cell < end; cell += BATCH) {
     const count = min(BATCH, end - cell),

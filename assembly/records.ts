@@ -40,7 +40,7 @@ export class Link {
   coordinates: usize;
   size: i32;
 
-  /** Implicit views only: Σ E[v vᵀ] over all neighbours, in rows of whole vectors. */
+  /** Implicit views only: Σ E[v vᵀ] over all neighbours, in rows of whole vectors. Conjugate gradient needs its diagonal after it. */
   background: usize;
   /** Output: each entity's expected squared error before its update, without its own weight. */
   errors: usize;

@@ -81,7 +81,7 @@ function halfStep({
     rank,
     neighbourOffset: offsets ? rank : -1,
     coordinates: range(size),
-    background: implicit && putSmall(workspace, gram, rank).address,
+    background: implicit && putSmall(workspace, [...gram, gram.map((row, k) => row[k])], rank).address,
     errors: workspace.allocate(4 * counts.length),
   };
   const step = {

@@ -76,20 +76,38 @@ function groupUses(views: FittedView[]): Use[][] {
   return [...byFactor.values()].flat();
 }
 
-/** Makes the largest loading positive, in the view that the factor explains most. */
-function fixSign(sets: FittedSet[], uses: Use[]): void {
-  const [view, place] = uses.reduce((best, use) => (use[0].shares[use[1]] > best[0].shares[best[1]] ? use : best));
-  const { means, size } = sets[view.ends[1].set];
-  let largest = 0;
-  for (let at = view.ends[1].coordinates[place]; at < means.length; at += padded(size))
-    if (Math.abs(means[at]) > Math.abs(largest)) largest = means[at];
-  if (largest >= 0) return;
-  for (const [set, coordinate] of new Map(
-    uses.flatMap(([{ ends }, k]) => ends.map((end) => [sets[end.set], end.coordinates[k]] as const)),
-  )) {
-    for (const floats of [set.means, set.prior?.coefficients ?? []])
-      for (let at = coordinate; at < floats.length; at += padded(set.size)) floats[at] = 0 - floats[at];
+/** By coordinate, the entry of largest magnitude. */
+function largestEntries({ means, size }: FittedSet): Float32Array {
+  const largest = new Float32Array(padded(size));
+  for (let at = 0; at < means.length; at += largest.length) keepLarger(largest, means, at);
+  return largest;
+}
+
+function keepLarger(largest: Float32Array, floats: Float32Array, at: number): void {
+  for (let k = 0; k < largest.length; k++)
+    if (Math.abs(floats[at + k]) > Math.abs(largest[k])) largest[k] = floats[at + k];
+}
+
+function negate(floats: Float32Array, at: number, coordinates: number[]): void {
+  for (const k of coordinates) floats[at + k] = 0 - floats[at + k];
+}
+
+/** Makes each factor's largest loading positive, in the view that it explains most. */
+function fixSigns(sets: FittedSet[], groups: Use[][]): void {
+  const largest: Float32Array[] = [];
+  const flipped = sets.map(() => new Set<number>());
+  for (const uses of groups) {
+    const [view, place] = uses.reduce((best, use) => (use[0].shares[use[1]] > best[0].shares[best[1]] ? use : best));
+    const { set, coordinates } = view.ends[1];
+    largest[set] ??= largestEntries(sets[set]);
+    if (largest[set][coordinates[place]] >= 0) continue;
+    for (const [{ ends }, k] of uses) for (const end of ends) flipped[end.set].add(end.coordinates[k]);
   }
+  sets.forEach(({ means, prior, size }, set) => {
+    const coordinates = [...flipped[set]];
+    for (const floats of prior ? [means, prior.coefficients] : [means])
+      for (let at = 0; at < floats.length; at += padded(size)) negate(floats, at, coordinates);
+  });
 }
 
 /** Shared factors come first, then each view's private ones; within a kind, those that explain most. */
@@ -97,8 +115,8 @@ function putInOrder(sets: FittedSet[], views: FittedView[]): number {
   const kind = (uses: Use[]) => (uses.length > 1 ? -1 : views.indexOf(uses[0][0]));
   const explained = (uses: Use[]) => sum(uses.map(([view, place]) => view.shares[place]));
   const groups = groupUses(views).sort((a, b) => kind(a) - kind(b) || explained(b) - explained(a));
+  fixSigns(sets, groups);
   groups.forEach((uses, factor) => {
-    fixSign(sets, uses);
     for (const [view, place] of uses) view.factors[place] = factor;
   });
   return groups.length;

@@ -22,6 +22,8 @@ export interface FixedPlan {
   objectiveScale: number;
   tolerance: number;
   solver: "cholesky" | "gradient";
+  /** The sweeps that cost about as much as balancing the factors once. */
+  balancePeriod: number;
 }
 
 const FALL_PER_SWEEP = 0.88;
@@ -35,14 +37,22 @@ const FIRST_SIZE = 0.02;
 /** While the factors are still finding their directions, a second gradient step is wasted on a moving target. */
 const EARLY_SWEEPS = 6;
 
-/** Each set overshoots a little, toward where the others' next move will put its optimum. */
-function gradientAt(sweep: number): Gradient {
-  if (sweep < EARLY_SWEEPS) return { gradientSteps: 1, tolerance: 0, relaxation: sweep === 0 ? 1 : 1.4 };
-  return { gradientSteps: 2, tolerance: 0, relaxation: 1.6 };
+/**
+ * Each set overshoots a little, toward where the others' next move will put its optimum.
+ * The systems of an implicit view are less damped, so a second step pays from the start.
+ */
+function gradientAt(sweep: number, implicit: boolean): Gradient {
+  const early = sweep < EARLY_SWEEPS;
+  return { gradientSteps: early && !implicit ? 1 : 2, tolerance: 0, relaxation: sweep === 0 ? 1 : early ? 1.4 : 1.6 };
+}
+
+/** The first three periods end with a balancing, and then every second one. */
+function balancesAt(periods: number): boolean {
+  return periods === 2 || periods % 2 === 1;
 }
 
 /** Gradient steps enough to call the last half-step exact. */
-const EXACT: Gradient = { gradientSteps: 200, tolerance: 5e-5 };
+const EXACT: Gradient = { gradientSteps: 200, tolerance: 1e-4 };
 
 /** The rank from which that many steps cost less than Cholesky. */
 const EXACT_BY_GRADIENT_ABOVE = 40;
@@ -131,9 +141,10 @@ class FixedFit {
     const { problem, plan, tracker } = this;
     const age = this.#sweepsDone.get(state) ?? 0;
     this.#sweepsDone.set(state, age + 1);
-    const gradient = plan.solver === "gradient" ? gradientAt(age) : undefined;
+    const implicit = problem.dataset.views.some(({ kind }) => kind === "implicit");
+    const gradient = plan.solver === "gradient" ? gradientAt(age, implicit) : undefined;
     setRidge(problem, state, ridge);
-    if (age > 0 && (age < 4 || age % 2 === 1)) balance(problem.workspace, state, this.#colours);
+    if (balancesAt(age / plan.balancePeriod)) balance(problem.workspace, state, this.#colours);
     for (const set of this.#setsOf(1)) await halfStep(problem, state, set, gradient);
     const isMeasured = ({ set, neighbourSet }: Side) =>
       gradient !== undefined && this.#colours[set] !== this.#colours[neighbourSet];

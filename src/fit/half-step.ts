@@ -1,18 +1,10 @@
 import { range, sum } from "../arrays.js";
-import {
-  allocateDense,
-  background,
-  columnSquares,
-  copyColumns,
-  type Dense,
-  putSmall,
-  weightedSum,
-} from "../engine/dense.js";
+import { allocateDense, background, columnSquares, copyColumns, type Dense, putSmall } from "../engine/dense.js";
 import type { RangeKernel } from "../engine/kernels.js";
 import type { Link, Step } from "../engine/records.js";
-import type { Workspace } from "../engine/workspace.js";
+import { pooledCorrelations } from "./pooled-correlations.js";
 import { chunkBounds, type Problem, type Side } from "./problem.js";
-import { linkCoordinates, type SetState, type State, triangleSize } from "./state.js";
+import { linkCoordinates, type SetState, type State } from "./state.js";
 
 /** Conjugate gradient with at most this many steps; without it, Cholesky. */
 export interface Gradient {
@@ -27,19 +19,6 @@ const CACHE_BYTES = 2 ** 21;
 /** Whether the matrices that a pass reads by neighbour overflow the cache. */
 function isDistant(...read: (Dense | undefined)[]): number {
   return Number(sum(read.map((dense) => (dense ? dense.rows * dense.stride : 0))) > CACHE_BYTES);
-}
-
-/** The packed correlations of a weighted sum of covariances. */
-function typicalCorrelations(
-  workspace: Workspace,
-  covariances: Dense,
-  size: number,
-  weights: Float32Array,
-): Float64Array {
-  const total = workspace.scoped(() => weightedSum(workspace, covariances, workspace.putFloats(weights)));
-  const roots = range(size).map((k) => Math.sqrt(total[triangleSize(k) + k]) || 1);
-  for (let a = 0, entry = 0; a < size; a++) for (let b = 0; b <= a; b++) total[entry++] /= roots[a] * roots[b];
-  return total;
 }
 
 /** Describes one side for the kernels, allocating what it needs. */
@@ -72,12 +51,6 @@ function linkOf(problem: Problem, state: State, { view, side, neighbourSet, arra
     coordinates: linkCoordinates(ends[side]),
   };
   const { counts } = problem.sides[view][1 - side];
-  // Not for the columns: a row's covariance is narrow along each column that it has seen, which pooling would lose.
-  if (covariances && state.pooled && columnPrecisions && side === 0) {
-    const weights = Float32Array.from(counts, (count, j) => count * columnPrecisions[j]);
-    link.correlations = workspace.putFloats(typicalCorrelations(workspace, covariances, means.columns, weights));
-    link.covariances = link.covarianceStride = 0;
-  }
   // A preconditioner may be rough, but variances come from the same diagonal and may not.
   if (kernel === "solveByGradient" && !variances) {
     const squares = columnSquares(workspace, means, counts).subarray(0, rank);
@@ -85,7 +58,7 @@ function linkOf(problem: Problem, state: State, { view, side, neighbourSet, arra
   }
   if (matrix.kind !== "implicit") return link;
   const gram = background(workspace, means, variances, counts, rank);
-  return { ...link, background: putSmall(workspace, gram, rank).address };
+  return { ...link, background: putSmall(workspace, [...gram, gram.map((row, k) => row[k])], rank).address };
 }
 
 function stepOf({ means, variances, covariances, priorMeans, ridge }: SetState, links: Link[]): Step {
@@ -116,6 +89,7 @@ async function runOver(
   const mark = workspace.mark();
   const links = sides.map((side) => ({
     ...linkOf(problem, state, side, kernel),
+    ...(kernel === "solveDirect" && pooledCorrelations(problem, state, side)),
     errors: measured.includes(side) ? workspace.allocate(4 * rows) : 0,
   }));
   const rank = Math.max(...links.map((link) => link.rank)) + 8;

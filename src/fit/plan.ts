@@ -71,6 +71,10 @@ export function planFixed(
   const rank = ranks.shared + Math.max(...ranks.private);
   // Conjugate gradient pays on large jobs, unless a small ridge leaves the systems ill-conditioned.
   const large = rank >= 12 && cellCount({ dataset }) * rank >= 2e6 && lambda >= 0.02 * edge;
+  const chosen = solver ?? (large ? "gradient" : "cholesky");
+  const entities = sum(dataset.sets.map(({ ids }) => ids.length));
+  // Multiply-adds per factor.
+  const [balanceWork, sweepWork] = [2 * entities * rank + 12 * rank ** 2, 12 * cellCount({ dataset }) + 40 * entities];
   return {
     ranks,
     offsets: settings.offsets,
@@ -81,7 +85,8 @@ export function planFixed(
       Number(dataset.views.some(({ kind }) => kind !== "implicit")),
     objectiveScale: divisor ** 2,
     tolerance: settings.tolerance,
-    solver: solver ?? (large ? "gradient" : "cholesky"),
+    solver: chosen,
+    balancePeriod: chosen === "gradient" ? Math.ceil(balanceWork / sweepWork) || 1 : 1,
   };
 }
 

@@ -21,8 +21,8 @@ export interface ViewState extends ViewLayout {
 export interface State {
   sets: SetState[];
   views: ViewState[];
-  /** Whether a table's row sums only its columns' variances, and gives the sum their typical correlations. */
-  pooled?: boolean;
+  /** Whether tables take the shortcut of pooled-correlations.ts. */
+  manyFactors?: boolean;
 }
 
 /** Rows of a table have no offset, since its columns have no unit in common. */

@@ -10,7 +10,7 @@ import { patternFeatures } from "./pattern.js";
 import { addCovariances, dropCovariances, emptyPosterior, type Posterior } from "./posterior.js";
 import { countClear, dropIfAllWeak, prune, switchOff } from "./pruning.js";
 import { rotate } from "./rotation.js";
-import { affordsCovariances, isLarge, isRich, isSmall, leastRounds, poolsCorrelations, ROUND_FACTORS } from "./size.js";
+import { affordsCovariances, hasManyFactors, isLarge, isRich, isSmall, leastRounds, ROUND_FACTORS } from "./size.js";
 import { type SweepStyle, sweep } from "./sweep.js";
 
 export interface AutomaticPlan {
@@ -86,7 +86,7 @@ export class AutomaticFit {
   #addCovariancesIfAffordable(): void {
     const { posterior } = this;
     if (affordsCovariances(this.#problem, posterior.rank)) addCovariances(this.#problem, posterior);
-    posterior.pooled = poolsCorrelations(this.#problem, posterior.rank);
+    posterior.manyFactors = hasManyFactors(this.#problem, posterior.rank);
   }
 
   /** Adds factors, lets them find their place, and drops those that do not. Returns how many were tried. */

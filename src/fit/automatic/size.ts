@@ -42,7 +42,7 @@ export function affordsCovariances(problem: Sized, rank: number): boolean {
 }
 
 /** Summing a covariance for every cell would take most of the fit's time. */
-export function poolsCorrelations(problem: Sized, rank: number): boolean {
+export function hasManyFactors(problem: Sized, rank: number): boolean {
   return covarianceWork(problem, rank) > 2e8;
 }
 
