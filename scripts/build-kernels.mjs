@@ -1,6 +1,15 @@
-// Compiles assembly/, and wraps each binary as a module of text. Hexadecimal gzips smaller than base64.
+// Compiles assembly/, and wraps each binary as a module of text.
 import { readFileSync, writeFileSync } from "node:fs";
 import asc from "assemblyscript/asc";
+
+/** The inverse of `decodeKernels`. */
+function encode(bytes) {
+  const character = (code) => String.fromCharCode(35 + code);
+  return Array.from(
+    bytes,
+    (byte) => (byte < 90 ? "" : character(89 + Math.floor(byte / 90))) + character(byte % 90),
+  ).join("");
+}
 
 for (const entry of ["fit", "serve"]) {
   const name = `${entry}-kernels`;
@@ -9,6 +18,9 @@ for (const entry of ["fit", "serve"]) {
     stderr: process.stderr,
   });
   if (error) throw error;
-  writeFileSync(`build/${name}.hex.js`, `export default "${readFileSync(`build/${name}.wasm`, "hex")}";\n`);
-  writeFileSync(`build/${name}.hex.d.ts`, "declare const text: string;\nexport default text;\n");
+  writeFileSync(
+    `build/${name}.text.js`,
+    `export default ${JSON.stringify(encode(readFileSync(`build/${name}.wasm`)))};\n`,
+  );
+  writeFileSync(`build/${name}.text.d.ts`, "declare const text: string;\nexport default text;\n");
 }

@@ -1,6 +1,6 @@
-import kernels from "../../../build/serve-kernels.hex.js";
-import { compileHex } from "./compile.js";
+import kernels from "../../../build/serve-kernels.text.js";
+import { decodeKernels } from "./decode.js";
 
 export function serveModule(): WebAssembly.Module {
-  return compileHex(kernels);
+  return new WebAssembly.Module(decodeKernels(kernels));
 }
