@@ -44,6 +44,7 @@ async function setUp(kinds, { whole = false } = {}) {
     kind,
     weight,
     noise: observationOf({ kind }).startNoise(scalings[view], executor.counts[view]),
+    noiseGroups: scalings[view].noiseGroups,
   }));
   const posterior = emptyPosterior(workspace, graph, SIZES, views, []);
   selectFactors(workspace, posterior, [-1, -1, -1]);

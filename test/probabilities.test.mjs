@@ -90,3 +90,10 @@ test("fill --probabilities writes a line for each level of each gap", () => {
   ]);
   expect(pcmf("fill t.csv -o out --probabilities --private 1").stderr).toMatch(/--probabilities needs/);
 });
+
+test("unrelated categories give no factors", async () => {
+  const random = randomSource("unrelated");
+  const rows = range(500).map(() => [2, 2, 2, 3, 3, 5, 8].map((levels) => `level ${random.below(levels)}`));
+  const model = await fit({ t: table(rows) });
+  expect(model.factors("rows", { weak: true }).factors).toEqual([]);
+});

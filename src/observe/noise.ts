@@ -9,6 +9,17 @@ export interface Noise {
   pooledVariance?: number;
 }
 
+/**
+ * A category's K standardised columns sum to a constant, so they are worth K − 1 numbers. A factor could learn that
+ * by heart if each had a noise of its own. So they have one, of whose precision a level of frequency p gets the
+ * share 1 − p, which makes their summed squared error the multinomial's Mahalanobis distance.
+ */
+export interface NoiseGroups {
+  /** By column: the first of those that have one noise with it, and its share. */
+  leaders: Int32Array;
+  shares: Float64Array;
+}
+
 /** Noise variance stays above this share of a view's variance, within what float32 can solve. */
 export const LEAST_NOISE = 5e-4;
 
@@ -25,8 +36,10 @@ export function logLikelihood(
   { precision, columnPrecisions }: Noise,
   counts: Int32Array,
   errors: Float32Array,
+  groups?: NoiseGroups,
 ): number {
   const term = (own: number, count: number, error: number) => (own > 0 ? (count * Math.log(own) - own * error) / 2 : 0);
   if (!columnPrecisions) return term(precision, sum(counts), sum(errors));
-  return sum(Array.from(columnPrecisions, (own, column) => term(precision * own, counts[column], errors[column])));
+  const freedom = (column: number) => counts[column] * (groups?.shares[column] ?? 1);
+  return sum(Array.from(columnPrecisions, (own, column) => term(precision * own, freedom(column), errors[column])));
 }

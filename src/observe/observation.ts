@@ -1,7 +1,7 @@
 import type { Cells, Values } from "../data/cells.js";
 import type { Unit, Units } from "../data/units.js";
 import type { ViewData } from "../data/view.js";
-import type { Noise } from "./noise.js";
+import type { Noise, NoiseGroups } from "./noise.js";
 
 /** How a fit wants a view's values prepared. */
 export interface Preparation {
@@ -26,6 +26,8 @@ export interface Scaling {
   nullError: number;
   /** The size of one cell's weight × residual if the cells were all noise, which sets the scale of a ridge. */
   noiseLevel: number;
+  /** For a table. */
+  noiseGroups?: NoiseGroups;
 }
 
 /** What the half-step is given for each cell. An array that is left out is 1 throughout. */
@@ -56,5 +58,5 @@ export interface Observation {
   /** `counts` holds the cells per row, then per column. */
   startNoise(scaling: Scaling, counts: Int32Array[]): Noise;
   /** From each column's cells and summed squared error. The noise variance found is divided by `deflation`. */
-  learnNoise(noise: Noise, counts: Int32Array, errors: Float32Array, deflation: number): Noise;
+  learnNoise(noise: Noise, counts: Int32Array, errors: Float32Array, deflation: number, groups?: NoiseGroups): Noise;
 }

@@ -1,9 +1,10 @@
-import { clamp, range, sum } from "../arrays.js";
+import { clamp, sum } from "../arrays.js";
 import type { WeightedValues } from "../data/cells.js";
 import { columnsOf, type Summary, summarise } from "../data/summary.js";
 import { fromScale, inverseScale, packUnits, toFitted, toScale, unitAt } from "../data/units.js";
+import type { ViewData } from "../data/view.js";
 import { scaleGroups } from "./measured.js";
-import { pooledPrecision } from "./noise.js";
+import { type NoiseGroups, pooledPrecision } from "./noise.js";
 import type { Observation } from "./observation.js";
 import { pivotOf } from "./skewed.js";
 import { placeVariables } from "./variables.js";
@@ -30,6 +31,14 @@ function summariseColumn(
   return { ...summary, reach, low, high: fromScale(pivot, largest) };
 }
 
+function noiseGroupsOf({ variables, columnIds }: ViewData, summaries: Summary[]): NoiseGroups {
+  const [leaders, shares] = [Int32Array.from(columnIds.keys()), new Float64Array(columnIds.length).fill(1)];
+  const categories = variables.filter(({ type }) => type === "category");
+  for (const { places } of placeVariables(categories, columnIds))
+    for (const place of places) [leaders[place], shares[place]] = [places[0], 1 - summaries[place].mean];
+  return { leaders, shares };
+}
+
 /** Each column is a variable with its own unit, offset and noise. Rows have no offset, since columns share no unit. */
 export const tableObservation: Observation = {
   hasVariables: true,
@@ -51,7 +60,7 @@ export const tableObservation: Observation = {
       const unit = unitAt(scaling.units, index);
       return { ...unit, pivot: pivots[index], limit: reach * inverseScale(unit.scale) };
     });
-    return { ...scaling, units: packUnits(units) };
+    return { ...scaling, units: packUnits(units), noiseGroups: noiseGroupsOf(view, summaries) };
   },
 
   encode(units, { columns, values, weights }, out) {
@@ -70,17 +79,25 @@ export const tableObservation: Observation = {
   unitOf: (units, column) => unitAt(units, column),
   discount: () => 0,
 
-  startNoise: ({ units }) => ({
+  startNoise: ({ units, noiseGroups }) => ({
     precision: 1,
-    columnPrecisions: Float32Array.from(units.scales, (scale) => Number(scale > 0)),
+    columnPrecisions: Float32Array.from(units.scales, (scale, column) =>
+      scale > 0 ? (noiseGroups?.shares[column] ?? 1) : 0,
+    ),
   }),
 
-  learnNoise({ columnPrecisions = new Float32Array() }, counts, errors, deflation) {
-    const varying = range(counts.length).filter((column) => columnPrecisions[column] > 0);
-    const pooled = sum(varying.map((column) => errors[column])) / sum(varying.map((column) => counts[column]));
-    const pooledVariance = Number.isFinite(pooled) ? pooled / deflation : 1;
+  learnNoise({ columnPrecisions = new Float32Array() }, counts, errors, deflation, groups) {
+    const { leaders, shares } = groups as NoiseGroups;
+    const [freedoms, squares] = [new Float64Array(counts.length), new Float64Array(counts.length)];
+    for (let column = 0; column < counts.length; column++) {
+      if (!columnPrecisions[column]) continue;
+      freedoms[leaders[column]] += shares[column] * counts[column];
+      squares[leaders[column]] += (shares[column] * errors[column]) / deflation;
+    }
+    const pooled = sum(squares) / sum(freedoms);
+    const pooledVariance = Number.isFinite(pooled) ? pooled : 1;
     const learn = (before: number, column: number) =>
-      before && pooledPrecision(pooledVariance, errors[column] / deflation, counts[column]);
+      before && shares[column] * pooledPrecision(pooledVariance, squares[leaders[column]], freedoms[leaders[column]]);
     return { precision: 1, columnPrecisions: columnPrecisions.map(learn), pooledVariance };
   },
 };

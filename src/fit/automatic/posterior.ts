@@ -5,6 +5,7 @@ import { copyColumns, type Dense, holdDense, multiplyInto } from "../../linalg/d
 import type { Small } from "../../linalg/small.js";
 import { trianglePlace, triangleSize } from "../../linalg/triangle.js";
 import { observationOf } from "../../observe/kinds.js";
+import type { NoiseGroups } from "../../observe/noise.js";
 import type { SetState, State, ViewState } from "../../solve/state.js";
 import type { ViewParameters } from "../../solve/term.js";
 import { PRIORS } from "./constants.js";
@@ -29,6 +30,7 @@ export interface PosteriorView extends ViewState {
   scaleInformation?: Float32Array;
   /** Whether it has a twin: an implicit view of the same two sets if it is measured, or the other way round. */
   hasTwin: boolean;
+  noiseGroups?: NoiseGroups;
 }
 
 /**
@@ -47,7 +49,7 @@ export function emptyPosterior(
   workspace: Workspace,
   graph: Graph,
   sizes: number[],
-  views: Pick<ViewParameters, "kind" | "weight" | "noise">[],
+  views: Pick<PosteriorView, "kind" | "weight" | "noise" | "noiseGroups">[],
   features: (Features | undefined)[],
 ): Posterior {
   const placements = views.map(() => [] as unknown as ViewParameters["placements"]);

@@ -28,6 +28,7 @@ async function startStages(
     kind,
     weight,
     noise: observationOf({ kind }).startNoise(scalings[view], executor.counts[view]),
+    noiseGroups: scalings[view].noiseGroups,
   }));
   const sizes = dataset.sets.map(({ ids }) => ids.length);
   const posterior = emptyPosterior(

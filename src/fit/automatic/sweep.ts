@@ -66,9 +66,10 @@ export async function sweep(executor: Executor, posterior: Posterior, options: S
         counts,
         errors,
         deflationOf(options, observation, executor.counts[index]),
+        view.noiseGroups,
       );
       if (!options.frozen) view.noise = noise;
-      result.bound += view.weight * logLikelihood(noise, counts, errors);
+      result.bound += view.weight * logLikelihood(noise, counts, errors, view.noiseGroups);
       result.errors[index] = sum(errors);
     }
     updateFactorScales(executor, posterior, findings);
