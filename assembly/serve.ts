@@ -1,4 +1,5 @@
 // The kernels that a saved model needs. They are a module of their own, which keeps pcmf/serve small.
+export { closeness } from "./closeness";
 export { copyColumns, crossProduct, quadraticForms, scaleColumns } from "./dense";
 export { directBytes, solveDirect } from "./direct";
 export { conditionBytes, conditionRows, invert } from "./normal";

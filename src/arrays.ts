@@ -4,6 +4,12 @@ export function range(count: number, from = 0): number[] {
   return numbers;
 }
 
+/** Up to `count` of the items, evenly spaced. */
+export function evenlySpaced<T>(items: readonly T[], count: number): T[] {
+  const kept = Math.min(count, items.length);
+  return range(kept).map((n) => items[Math.floor((n * items.length) / kept)]);
+}
+
 /** Long loops run as calls of this many turns. V8 compiles a function that is called often far better than one long loop. */
 export const PIECE = 4096;
 

@@ -1,7 +1,7 @@
 // The columns of a narrow table, or of a few very narrow ones, as one multivariate normal: see assembly/normal.ts.
 import { sum } from "../arrays.js";
 import { withScratch } from "../engine/scratch.js";
-import type { Covariance, Fitted, FittedView } from "./fitted.js";
+import type { Covariance, Fitted } from "./fitted.js";
 import type { Line } from "./lines.js";
 import { setOn } from "./lookup.js";
 import { denseNumbers } from "./similarity.js";
@@ -34,43 +34,36 @@ export function numbersOf(fitted: Fitted, covariance: Tables, lines: readonly Li
   return numbers;
 }
 
-interface Conditional {
-  numbers: Float64Array;
-  deviations: Float64Array;
+/** By column, for one row: each number less its mean, with the expected ones in the gaps, and the variances, which are 0 elsewhere. */
+export interface Conditional {
+  centred: Float64Array;
+  variances: Float64Array;
 }
 
-/** By column: the expected number in each gap of `given`, and its deviation. Both are NaN where it has a number. */
-export function conditionNumbers(
+/** The `rows` have NaN in their gaps. They are also taken to lack the `hidden` columns. */
+export function conditionRows(
   { means, precision }: Pick<Covariance, "means" | "precision">,
-  given: Float64Array,
-): Conditional {
+  rows: readonly Float64Array[],
+  hidden: readonly number[] = [],
+): Conditional[] {
   const width = means.length;
   return withScratch((workspace) => {
     const { kernels } = workspace;
-    const [matrix, centre, row] = [precision, means, given].map((own) => workspace.putDoubles(own));
-    const [centred, variances, scratch] = [8 * width, 8 * width, kernels.conditionBytes(width)].map((bytes) =>
-      workspace.allocate(bytes),
-    );
-    kernels.conditionRows(matrix, centre, width, row, 1, centred, 0, variances, scratch);
-    const inGaps = (address: number, finish: (value: number, column: number) => number) =>
-      workspace
-        .doubles(address, width)
-        .map((value, column) => (Number.isNaN(given[column]) ? finish(value, column) : Number.NaN));
-    return {
-      numbers: inGaps(centred, (value, column) => value + means[column]),
-      deviations: inGaps(variances, Math.sqrt),
-    };
+    const [matrix, centre] = [precision, means].map((own) => workspace.putDoubles(own));
+    const [address, scratch] = [24 * width, kernels.conditionBytes(width)].map((bytes) => workspace.allocate(bytes));
+    // | the row | centred | variances |
+    const numbers = workspace.doubles(address, 3 * width);
+    return rows.map((row) => {
+      numbers.fill(0).set(row);
+      for (const column of hidden) numbers[column] = Number.NaN;
+      kernels.conditionRows(matrix, centre, width, address, 1, address + 8 * width, 0, address + 16 * width, scratch);
+      const own = numbers.slice(width);
+      return { centred: own.subarray(0, width), variances: own.subarray(width) };
+    });
   });
 }
 
-/** The same by column of a view, for a row with these lines. */
-export function conditionOn(
-  fitted: Fitted,
-  view: FittedView,
-  covariance: Covariance,
-  lines: readonly Line[],
-): Conditional {
-  const { numbers, deviations } = conditionNumbers(covariance, numbersOf(fitted, covariance, lines));
-  const first = firstColumnOf(fitted, covariance, fitted.views.indexOf(view));
-  return { numbers: numbers.subarray(first), deviations: deviations.subarray(first) };
+/** The row with the expected numbers in its gaps. */
+export function conditionNumbers(normal: Pick<Covariance, "means" | "precision">, row: Float64Array): Float64Array {
+  return conditionRows(normal, [row])[0].centred.map((number, column) => number + normal.means[column]);
 }

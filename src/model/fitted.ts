@@ -28,9 +28,23 @@ export interface Covariance {
   precision: Float64Array;
 }
 
+/** Corrects a covariance's prediction for one variable, by a row's closeness to some landmark rows: see curves.ts. */
+export interface Curve {
+  /** The variable's columns, among the covariance's. */
+  columns: number[];
+  /** What each of the covariance's columns is multiplied by, to place a row as a point. */
+  weights: Float32Array;
+  /** The landmarks' points, with one row for each coordinate. Their number is a multiple of 16. */
+  landmarks: Float32Array;
+  /** One row of them for each of `columns`. */
+  coefficients: Float32Array;
+  /** The deviation that is left, over the covariance's. */
+  narrowing: number;
+}
+
 /** What a view's factors are blended with. The baseline is the means or, in an implicit view, popularity. */
 export interface Blend {
-  other: "baseline" | "covariance";
+  other: "baseline" | "covariance" | "rows";
   /** The weight of the factors' prediction, from 0 to 1. */
   factorShare: number;
 }
@@ -99,6 +113,9 @@ export interface FittedView extends ViewParameters, Omit<Cells, "times"> {
   /** For rows that have cells in the view, and for those that neither have any nor are served by the regression. */
   blends?: { present?: Blend; absent?: Blend };
   covariance?: Covariance;
+  curves?: Curve[];
+  /** For a blend with the other rows: see other-rows.ts. */
+  rowRidge?: number;
   /** For an automatic fit of a table that has categories or lists. */
   sharpening?: Sharpening;
   absentRegression?: AbsentRegression;

@@ -2,7 +2,7 @@
 import { clamp } from "../arrays.js";
 import { fromScale, toScale, type Unit } from "../data/units.js";
 import { observationOf } from "../observe/kinds.js";
-import { blendOf, mix, presenceOf } from "./blend.js";
+import { blendedDeviation, blendOf, presenceOf } from "./blend.js";
 import { normalCriticalValue, studentCriticalValue } from "./critical-values.js";
 import type { Fitted, FittedView } from "./fitted.js";
 import { countsOf } from "./lines.js";
@@ -62,8 +62,7 @@ export function intervalsIn(
       thinMultiples[unitCells] ??= studentCriticalValue(level, unitCells - 1) * Math.sqrt(unitCells / (unitCells - 1));
       return thinMultiples[unitCells] * deviation;
     }
-    if (!blend || column < 0) return multiple * deviation;
-    return mix(blend, multiple * deviation, otherMultiple * blend.deviationAt(column));
+    return blendedDeviation(blend, column, multiple * deviation, otherMultiple);
   };
   return (cell) => {
     const { scale, low, high, pivot } = cell.unit;

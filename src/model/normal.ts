@@ -1,5 +1,6 @@
 // Learns a multivariate normal from rows with gaps, by expectation–maximisation. Fits use it, and so do draws.
-import { clamp } from "../arrays.js";
+import { clamp, mean, range, sum } from "../arrays.js";
+import type { Cells } from "../data/cells.js";
 import { withScratch } from "../engine/scratch.js";
 import type { Workspace } from "../engine/workspace.js";
 import type { Covariance } from "./fitted.js";
@@ -10,8 +11,9 @@ export const NORMAL = {
   mostColumns: 128,
   /** More rows add time and little else. */
   mostRows: 5000,
-  /** Many gaps in each of many rows make a step too dear. */
-  mostStepWork: 3e7,
+  /** Many gaps in each of many rows make a step dear. It then takes a sample, if that has enough rows for each column. */
+  mostStepWork: 5e7,
+  sampledRowsPerColumn: 10,
   /** Steps end when no correlation moves more than this, or when they have done the work. */
   tolerance: 1e-3,
   mostWork: 1e7,
@@ -24,6 +26,23 @@ export type Normal = Omit<Covariance, "tables">;
 /** The work of one row in a step. */
 export function rowWork(width: number, cells: number): number {
   return width ** 2 + (width - cells) ** 3 / 2;
+}
+
+/**
+ * For tables of one set with `width` columns in all: the rows that have cells, how many of them to learn from, and the work of
+ * a step on those. Undefined if the tables are too wide, or if too few rows could be afforded.
+ */
+export function sizeNormal(
+  tables: readonly Pick<Cells, "starts">[],
+  width: number,
+): { occupied: number[]; sampled: number; stepWork: number } | undefined {
+  if (width > NORMAL.mostColumns) return undefined;
+  const cellsOf = (row: number) => sum(tables.map(({ starts }) => starts[row + 1] - starts[row]));
+  const occupied = range(tables[0].starts.length - 1).filter((row) => cellsOf(row) > 0);
+  const work = mean(occupied.map((row) => rowWork(width, cellsOf(row))));
+  const sampled = Math.min(occupied.length, NORMAL.mostRows, Math.floor(NORMAL.mostStepWork / work));
+  const isEnough = sampled >= Math.min(occupied.length, NORMAL.sampledRowsPerColumn * width);
+  return isEnough ? { occupied, sampled, stepWork: sampled * work } : undefined;
 }
 
 export function standardNormal(width: number, shrinkage: number): Normal {

@@ -1,4 +1,3 @@
-import { padded } from "../arrays.js";
 import type { GivenId } from "../data/ids.js";
 import { toValue } from "../data/units.js";
 import { withScratch } from "../engine/scratch.js";
@@ -15,7 +14,8 @@ import { findCoded, setOn } from "./lookup.js";
 import { type EstimateOptions, expectedValue, needsDeviation, roundingOf } from "./present.js";
 import { type LevelProbability, probabilitiesOf, withLevels } from "./probabilities.js";
 import { residentOf } from "./resident.js";
-import { type Entity, lineIn, queryOf, type Subject, subjectOf, trainedSubject } from "./subject.js";
+import { scoreRow } from "./score.js";
+import { type Entity, lineIn, type Subject, subjectOf, trainedSubject } from "./subject.js";
 import { checkInterval, signalVariances } from "./uncertainty.js";
 
 export interface Estimate {
@@ -30,25 +30,6 @@ export interface Estimate {
   unseenRow: boolean;
   /** The same for the column. In a table its unit is then unknown too, so the value means nothing. */
   unseenColumn: boolean;
-}
-
-/** One row's fitted numbers for `count` columns whose vectors lie at `means`. */
-export function scoreRow(
-  workspace: Workspace,
-  fitted: Fitted,
-  view: FittedView,
-  row: Subject,
-  means: number,
-  count: number,
-): Float64Array {
-  const { query, constant } = queryOf(fitted, view, 0, row.mean);
-  return workspace.scoped(() => {
-    const [vector, out] = [workspace.putFloats(query), workspace.allocate(4 * padded(count))];
-    workspace.kernels.dotRows(means, 4 * query.length, count, vector, 4 * query.length, out);
-    const scores = new Float64Array(workspace.floats(out, count));
-    for (let column = 0; column < count; column++) scores[column] += constant;
-    return scores;
-  });
 }
 
 /** The middle of the prediction. */

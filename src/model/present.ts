@@ -1,9 +1,10 @@
 // From a prediction on a column's fitted scale to the figure that the user asked for.
 import { flag } from "../checks.js";
-import type { Unit } from "../data/units.js";
+import { toFitted, type Unit, unitAt } from "../data/units.js";
 import { observationOf } from "../observe/kinds.js";
-import { blendOf, mix } from "./blend.js";
+import { blendedDeviation, blendOf } from "./blend.js";
 import type { Fitted, FittedView } from "./fitted.js";
+import { countsOf } from "./lines.js";
 import { remembered, setOn } from "./lookup.js";
 import type { Subject } from "./subject.js";
 
@@ -23,6 +24,20 @@ export function needsDeviation({ pivot }: Pick<Unit, "pivot">, { typical }: Esti
   return !flag("typical", typical) && pivot > 0;
 }
 
+/**
+ * By column on a log scale: ln of the mean of value + pivot, over its middle. For a log-normal column that is half its variance,
+ * but few are, and the exponential magnifies the difference.
+ */
+const logLifts = remembered((view: FittedView, fitted) => {
+  const [counts, { units }] = [countsOf(view, fitted)[1], view.schema];
+  const means = new Float64Array(counts.length);
+  view.columns.forEach((column, cell) => {
+    const unit = unitAt(units, column);
+    if (unit.pivot > 0) means[column] += Math.exp(unit.scale * toFitted(unit, view.values[cell])) / counts[column];
+  });
+  return means.map(Math.log);
+});
+
 /** The mean of a cell whose middle is `typical`. `deviation` is that of the factors' prediction. */
 export function expectedValue(
   fitted: Fitted,
@@ -30,11 +45,10 @@ export function expectedValue(
   row: Subject,
   { column, unit, value, deviation }: { column: number; unit: Unit; value: number; deviation: number },
 ): number {
-  const blend = blendOf(fitted, view, row);
-  const blended = blend && column >= 0 ? mix(blend, deviation, blend.deviationAt(column)) : deviation;
+  const blended = blendedDeviation(blendOf(fitted, view, row), column, deviation);
   // No cell is less certain than its column is varied.
-  const spread = unit.scale * Math.min(blended, 1);
-  return Math.min((value + unit.pivot) * Math.exp(spread ** 2 / 2) - unit.pivot, unit.high);
+  const lift = logLifts(view, fitted)[column] * Math.min(blended, 1) ** 2;
+  return Math.min((value + unit.pivot) * Math.exp(lift) - unit.pivot, unit.high);
 }
 
 /** By column of a table, or once for a matrix. */

@@ -6,7 +6,8 @@ import { LIMITS } from "../limits.js";
 import { observationOf, VIEW_KINDS } from "../observe/kinds.js";
 import { placeVariables, VARIABLE_TYPES } from "../observe/variables.js";
 import { widthOf } from "./covariance.js";
-import { type Fitted, type FittedSet, type FittedView, SIMILARITIES } from "./fitted.js";
+import { LANDMARK_STEP } from "./curves.js";
+import { type Blend, type Curve, type Fitted, type FittedSet, type FittedView, SIMILARITIES } from "./fitted.js";
 import { setOn } from "./lookup.js";
 import { featureCount } from "./pattern-features.js";
 
@@ -166,15 +167,30 @@ function validateRegressions(fitted: Fitted): void {
   }
 }
 
+function validateCurve({ columns, weights, landmarks, coefficients, narrowing }: Curve, width: number): void {
+  const count = landmarks.length / (width + 1);
+  need(
+    columns.every((column) => isIndex(column, width)) &&
+      count % LANDMARK_STEP === 0 &&
+      floats(weights, width) &&
+      floats(landmarks, count * (width + 1)) &&
+      floats(coefficients, count * columns.length) &&
+      isShare(narrowing),
+    "curve",
+  );
+}
+
 function validateBlends(view: FittedView, index: number, fitted: Fitted): void {
-  const { covariance, blends = {}, placements } = view;
-  for (const { other, factorShare } of Object.values(blends))
-    need((other === "baseline" || (other === "covariance" && covariance)) && isShare(factorShare), "blend");
+  const { covariance, curves = [], rowRidge = 0, blends = {}, placements } = view;
+  const canBlend = { baseline: true, covariance, rows: rowRidge > 0 && observationOf(view).hasVariables };
+  for (const { other, factorShare } of Object.values<Blend>(blends))
+    need(canBlend[other] && isShare(factorShare), "blend");
   if (!covariance) return;
   const [{ tables, means, precision }, width] = [covariance, widthOf(fitted, covariance)];
   const areTables =
     tables.includes(index) && tables.every((table) => isTableOf(placements[0].set, fitted.views[table]));
   need(areTables && floats(means, width) && floats(precision, width ** 2), "covariance");
+  for (const curve of curves) validateCurve(curve, width);
 }
 
 export function validate(fitted: Fitted): void {

@@ -1,19 +1,15 @@
 // A factor that is strong in one table has small, noisy loadings in another. In a row that lacks the first, those set
 // the factor from noise. So a table that a row lacks is also regressed on the others, and hidden rows weigh the two.
-import { fitModules } from "#platform";
 import { clamp, range } from "../../arrays.js";
-import { createScratch } from "../../engine/scratch.js";
-import { Workspace } from "../../engine/workspace.js";
 import { type Fitted, SIMILARITIES } from "../../model/fitted.js";
 import { countsOf, lineOf } from "../../model/lines.js";
 import { setOn } from "../../model/lookup.js";
 import { similaritiesOf } from "../../model/similarity.js";
 import { type Random, shuffled } from "../../random.js";
 import { ABSENT } from "../automatic/constants.js";
+import { withRegressionScratch } from "../scratch.js";
 import type { TableGroup } from "./plan.js";
 import { type HiddenErrors, regressTable } from "./regress-table.js";
-
-const withRegressionScratch = createScratch(() => new Workspace(undefined, fitModules(false)));
 
 function hasRow(fitted: Fitted, table: number, row: number): boolean {
   return countsOf(fitted.views[table], fitted)[0][row] > 0;

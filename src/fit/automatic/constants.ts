@@ -259,14 +259,47 @@ export const ABSENT = {
 
 /** The covariance of a narrow table's columns. Its limits are in model/normal.ts. */
 export const COVARIANCE = {
-  /** Tables share one up to this many. Beyond that, the others would blur what a table has of its own. */
-  mostJoinedColumns: 16,
+  /** Tables always share one up to this many. Beyond that, the others may blur what a table has of its own. */
+  alwaysJoinedColumns: 16,
   /** The candidates, each of which starts from the one before: see `Covariance`. */
   shrinkages: [1, 0.25, 0.01],
   /** The factors' share beside it, before cells are hidden. */
   priorShare: 0.5,
   /** In choosing, a row counts as if missed by at most this many times the mean squared error. From 1 to 3 do alike. */
   mostMiss: 2,
+} as const;
+
+/** The curves that correct a covariance. Work is counted in multiply-adds. */
+export const CURVES = {
+  /** More rows add time and little else. Many variables take fewer, to stay within the work in all tables together. */
+  mostRows: 3000,
+  mostWork: 4e9,
+  /** A variable with fewer rows gets none. */
+  fewestRows: 32,
+  /** There is a landmark for so many rows, within the next two. Over twice the last are tried on that many first. */
+  rowsPerLandmark: 2,
+  usualLandmarks: 96,
+  mostLandmarks: 256,
+  trialLandmarks: 80,
+  /** The bins of a column, across four standard deviations. */
+  bins: 8,
+  /** The weight of what those bins explain, beside a squared correlation. From 1 to 3 do alike. */
+  bendWeight: 3,
+  /** The variance that the straight prediction gets as a coordinate. From 0.08 to 0.25 do alike. */
+  ownVariance: 0.12,
+  /** Added to each landmark's closeness to itself: above the rounding errors of float32, at the least ridge. */
+  jitter: 0.02,
+  /** Tried until the evidence falls. A curve needs this many nats for each of its columns. */
+  ridges: [30, 5, 1, 0.2, 0.04],
+  leastEvidence: 1,
+} as const;
+
+/** The regression of a wide table's rows on each other. */
+export const OTHER_ROWS = {
+  /** With more rows the factors do as well. A model takes about rows × cells multiply-adds to set it up. */
+  mostRows: 400,
+  mostCells: 5e5,
+  ridges: [0.3, 1, 3],
 } as const;
 
 /** The candidates for a table's `Sharpening`. Their logarithms have a normal prior about the usual one, which few hidden cells do not move. */

@@ -7,7 +7,7 @@ import { triangleSize } from "../../linalg/triangle.js";
 import { observationOf } from "../../observe/kinds.js";
 import { planTableGroups, type TableGroup } from "../absent/plan.js";
 import { type CheckPlan, planCheck } from "../check/plan.js";
-import { type CovariancePlan, planCovariances } from "../covariance/plan.js";
+import { type CovariancePlan, planCovariances, suitsOtherRows } from "../covariance/plan.js";
 import {
   type AutomaticPath,
   COVARIANCES,
@@ -44,6 +44,8 @@ export interface AutomaticPlan extends PathSettings {
   check?: CheckPlan;
   tableGroups: TableGroup[];
   covariances: CovariancePlan[];
+  /** The tables whose rows are regressed on each other. */
+  rowRegressions: number[];
   /** The most factors with which whole covariances are kept, and with which tables sum them exactly. */
   covarianceRank: number;
   unpooledRank: number;
@@ -127,6 +129,7 @@ export function planAutomatic(
   const own: PathSettings = PATHS[path];
   const [cells, entities, kinds] = [cellCount(dataset), entityCount(dataset), dataset.views.map(observationOf)];
   const check = planCheck(dataset, path, maxSweeps);
+  const hasRivals = check && path !== "large";
   const allRatings = kinds.every(({ isMeasured, hasVariables }) => isMeasured && !hasVariables);
   const mostWork = kinds.every(({ isMeasured }) => isMeasured)
     ? COVARIANCES.mostWork
@@ -142,7 +145,8 @@ export function planAutomatic(
     patternDirections: dataset.views.map((view, index) => patternDirections(view, shapes[index])),
     stages: growthStages(dataset, graph, maxFactors),
     tableGroups: planTableGroups(dataset, graph, shapes),
-    covariances: check && path !== "large" ? planCovariances(dataset, graph) : [],
+    covariances: hasRivals ? planCovariances(dataset, graph) : [],
+    rowRegressions: range(dataset.views.length).filter((view) => hasRivals && suitsOtherRows(dataset.views[view])),
     covarianceRank: Math.min(rankWithin(COVARIANCES.mostBytes / 4, entities), rankWithin(mostWork, cells)),
     unpooledRank: rankWithin(COVARIANCES.pooledWork, cells),
     leastRounds: (rank) =>

@@ -3,8 +3,9 @@ import { mean, range, sum } from "../../arrays.js";
 import { hasLevels } from "../../data/schema.js";
 import type { Blend, Fitted, FittedView, HeldOutScores } from "../../model/fitted.js";
 import { HOLD_OUT } from "../automatic/constants.js";
-import { chooseBlend, squaredError } from "./choose.js";
+import { chooseBlend, partsServed, squaredError } from "./choose.js";
 import type { Guesses, Outcomes, PairOutcome, RowOutcome } from "./outcomes.js";
+import type { Rival } from "./rivals.js";
 import { chooseSharpening } from "./sharpening.js";
 
 /** The hidden cells of one view, in the rows that kept others or in those that did not. */
@@ -35,15 +36,16 @@ function partsOf(view: FittedView, outcomes: RowOutcome[]): Part[] {
   });
 }
 
-/** Returns the place of the candidate covariance that it chose. */
-function blendWithCovariance(parts: Part[]): number {
-  const { covariance, factorShares, guesses } = chooseBlend(parts.map(({ rows }) => rows));
-  parts.forEach((part, n) => {
+/** Returns the rival that it chose. */
+function blendWithRival(parts: Part[], rows: RowOutcome[], rivals: Rival[]): Rival {
+  const { rival, factorShares, guesses } = chooseBlend(partsServed(rows, rivals), rivals.length);
+  const other = rivals[rival].kept.covariance ? "covariance" : "rows";
+  parts.slice(0, guesses.length).forEach((part, n) => {
     const errorOf = (own: Guesses[]) => squaredError(part.rows, (_, row) => own[row].errors);
     if (errorOf(guesses[n]) < errorOf(part.guesses))
-      Object.assign(part, { guesses: guesses[n], blend: { factorShare: factorShares[n], other: "covariance" } });
+      Object.assign(part, { guesses: guesses[n], blend: { factorShare: factorShares[n], other } });
   });
-  return covariance;
+  return rivals[rival];
 }
 
 /** Scores a part that has `fewest` values, and gives it the baseline if it is no better. */
@@ -81,21 +83,17 @@ function scoreRanking(view: FittedView, pairs: PairOutcome[]): HeldOutScores["ra
   return { ndcg: Math.max(ndcg, popularity), popularity };
 }
 
-/**
- * `covariedTables` lists the tables of each candidate covariance, and `isExhaustive` says whether every value was hidden once.
- * Returns each view's scores, and the place of the candidate chosen for each list.
- */
+/** By view: its `outcomes` and `rivals`, then its scores and the rival chosen. `isExhaustive` says whether every value was hidden once. */
 export function concludeChecks(
   fitted: Fitted,
   outcomes: Outcomes[],
-  covariedTables: number[][],
+  rivals: Rival[][],
   isExhaustive: boolean,
-): { scores: HeldOutScores[]; chosen: number[] } {
+): { scores: HeldOutScores[]; chosen: (Rival | undefined)[] } {
   const parts = fitted.views.map((view, index) => partsOf(view, outcomes[index].rows));
-  // A lone table's covariance has nothing to go by in a row that lacks it.
-  const served = (tables: number[]) =>
-    tables.length > 1 ? tables.flatMap((table) => parts[table]) : [parts[tables[0]][0]];
-  const chosen = covariedTables.map((tables) => blendWithCovariance(served(tables)));
+  const chosen = rivals.map((own, index) =>
+    own.length > 0 ? blendWithRival(parts[index], outcomes[index].rows, own) : undefined,
+  );
   const scores = fitted.views.map((view, index): HeldOutScores => {
     const [present, absent] = parts[index];
     for (const part of parts[index]) score(part, isExhaustive ? HOLD_OUT.enoughOfAll : HOLD_OUT.enoughToScore);

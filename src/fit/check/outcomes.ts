@@ -1,10 +1,10 @@
 // What each candidate predicts for the hidden cells, from a model that never saw them.
 import { range, sum } from "../../arrays.js";
-import { toFitted, toValue, unitAt } from "../../data/units.js";
+import { toFitted, toValue, type Unit, unitAt } from "../../data/units.js";
 import { withScratch } from "../../engine/scratch.js";
+import { blendedDeviation, blendedNumber, type OtherPrediction } from "../../model/blend.js";
 import { trainedColumn } from "../../model/columns.js";
-import { conditionOn } from "../../model/covariance.js";
-import type { Covariance, Fitted, FittedView } from "../../model/fitted.js";
+import type { Fitted, FittedView } from "../../model/fitted.js";
 import { THIN_CELLS, unitCellsOf } from "../../model/intervals.js";
 import { countsOf, type Line } from "../../model/lines.js";
 import { setOn, variablesOf } from "../../model/lookup.js";
@@ -35,8 +35,8 @@ export interface RowOutcome {
   /** The errors of the means of the cells that were shown. */
   baseline: number[];
   factors: Guesses;
-  /** One per candidate covariance, if the view takes part in them. */
-  covariances: Guesses[];
+  /** For each of the view's rivals: the blend's guesses when the factors have no share in it, and when they have all. */
+  rivals: [Guesses, Guesses][];
 }
 
 /** The discounted gain of one hidden pair, in the model's list and in the list of the most popular columns. */
@@ -106,15 +106,50 @@ function shownSubject(fitted: Fitted, set: number, row: number, hidden: Hidden[]
   return solvedSubject(fitted.sets[set].size, lines, { mean: trained.mean, covariance, errors: [] });
 }
 
-function measuredOutcomes(fitted: Fitted, index: number, hidden: Hidden, candidates: Covariance[]) {
-  const view = fitted.views[index];
+/** Gives the rows of a set as a fit without the `hidden` cells saw them. */
+export function shownSubjects(fitted: Fitted, hidden: Hidden[]): (set: number, row: number) => Subject {
+  const subjects = fitted.sets.map(() => new Map<number, Subject>());
+  return (set, row) => {
+    const subject = subjects[set].get(row) ?? shownSubject(fitted, set, row, hidden);
+    subjects[set].set(row, subject);
+    return subject;
+  };
+}
+
+/** The errors of a guess at each cell's value. */
+function errorsOn(
+  view: FittedView,
+  cells: number[],
+  guess: (column: number, unit: Unit, n: number) => number,
+): number[] {
+  return cells.map((cell, n) => {
+    const { unit } = trainedColumn(view, view.columns[cell]);
+    return toFitted(unit, view.values[cell]) - toFitted(unit, guess(view.columns[cell], unit, n));
+  });
+}
+
+export function guessesOf(
+  view: FittedView,
+  { cells, factors }: RowOutcome,
+  other: OtherPrediction,
+): [Guesses, Guesses] {
+  const withShare = (factorShare: number): Guesses => {
+    const blend = { ...other, factorShare };
+    const fromFactors = (unit: Unit, n: number) => toFitted(unit, view.values[cells[n]]) - factors.errors[n];
+    return {
+      errors: errorsOn(view, cells, (column, unit, n) =>
+        toValue(unit, blendedNumber(blend, column, fromFactors(unit, n))),
+      ),
+      deviations: cells.map((cell, n) => blendedDeviation(blend, view.columns[cell], factors.deviations[n])),
+    };
+  };
+  return [withShare(0), other.corrections?.size ? withShare(1) : factors];
+}
+
+function measuredOutcomes(fitted: Fitted, view: FittedView, hidden: Hidden) {
   const [means, describe] = [shownMeans(fitted, view, hidden), describeColumns(fitted, view)];
-  const covariances = candidates.filter(({ tables }) => tables.includes(index));
   return (row: number, subject: Subject, cells: number[]): RowOutcome => {
     const places = Int32Array.from(cells, (cell) => view.columns[cell]);
-    const units = cells.map((_, n) => trainedColumn(view, places[n]).unit);
-    const errorsOf = (guess: (n: number) => number) =>
-      cells.map((cell, n) => toFitted(units[n], view.values[cell]) - toFitted(units[n], guess(n)));
     const { values, deviations = [] } = withScratch((workspace) => {
       const vectors = gather(workspace, setOn(fitted, view, 1), places);
       return predictColumns(workspace, fitted, view, subject, vectors, (n) => places[n], true);
@@ -125,15 +160,9 @@ function measuredOutcomes(fitted: Fitted, index: number, hidden: Hidden, candida
       isAbsent: cells.length === view.starts[row + 1] - view.starts[row],
       weights: cells.map((_, n) => describe(places[n]).weight),
       calibrates: cells.map((_, n) => describe(places[n]).calibrates),
-      baseline: errorsOf((n) => toValue(units[n], means[places[n]] ?? means[0])),
-      factors: { errors: errorsOf((n) => values[n]), deviations: [...deviations] },
-      covariances: covariances.map((covariance) => {
-        const own = conditionOn(fitted, view, covariance, subject.lines());
-        return {
-          errors: errorsOf((n) => toValue(units[n], own.numbers[places[n]])),
-          deviations: cells.map((_, n) => own.deviations[places[n]]),
-        };
-      }),
+      baseline: errorsOn(view, cells, (column, unit) => toValue(unit, means[column] ?? means[0])),
+      factors: { errors: errorsOn(view, cells, (_, __, n) => values[n]), deviations: [...deviations] },
+      rivals: [],
     };
   };
 }
@@ -155,20 +184,17 @@ function pairOutcomes(fitted: Fitted, view: FittedView, hidden: Hidden) {
   };
 }
 
-/** By view. `fitted` holds all the cells, but neither it nor the candidate `covariances` learned from the hidden ones. */
-export function outcomesOf(fitted: Fitted, covariances: Covariance[], hidden: Hidden[]): Outcomes[] {
-  const subjects = fitted.sets.map(() => new Map<number, Subject>());
+/** By view. `fitted` holds all the cells, but did not learn from the hidden ones. */
+export function outcomesOf(fitted: Fitted, hidden: Hidden[], shown: ReturnType<typeof shownSubjects>): Outcomes[] {
   return fitted.views.map((view, index) => {
-    const { set } = view.placements[0];
     const over = <T>(outcomeOf: (row: number, subject: Subject, cells: number[]) => T) =>
       [...hidden[index]].flatMap(([row, cells]) => {
-        const subject = subjects[set].get(row) ?? shownSubject(fitted, set, row, hidden);
-        subjects[set].set(row, subject);
+        const subject = shown(view.placements[0].set, row);
         // A row that has been hidden from all its views says nothing about predicting one cell from others.
         return subject.lines().some(({ values }) => values.length > 0) ? [outcomeOf(row, subject, cells)] : [];
       });
     return observationOf(view).isMeasured
-      ? { rows: over(measuredOutcomes(fitted, index, hidden[index], covariances)), pairs: [] }
+      ? { rows: over(measuredOutcomes(fitted, view, hidden[index])), pairs: [] }
       : { rows: [], pairs: over(pairOutcomes(fitted, view, hidden[index])) };
   });
 }

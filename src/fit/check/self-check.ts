@@ -1,25 +1,24 @@
 // The fit checks itself: candidates are scored on hidden cells, and those choose the blends, the intervals and the report.
 import { hasLevels } from "../../data/schema.js";
-import type { Covariance, Fitted, HeldOutScores } from "../../model/fitted.js";
+import type { Fitted, HeldOutScores } from "../../model/fitted.js";
 import { createRandom } from "../../random.js";
 import type { HiddenErrors } from "../absent/regress-table.js";
 import { regressTables } from "../absent/run.js";
-import { COVARIANCE } from "../automatic/constants.js";
 import type { AutomaticPlan } from "../automatic/plan.js";
-import { examplesOf, learnCovariance } from "../covariance/learn.js";
-import { type CovariancePlan, planCovariance } from "../covariance/plan.js";
 import type { Job } from "../job.js";
+import { chooseBlend, partsServed } from "./choose.js";
 import { concludeChecks } from "./conclude.js";
 import { chooseHidden, type Hidden } from "./hold-out.js";
-import { type Outcomes, outcomesOf } from "./outcomes.js";
+import { guessesOf, type Outcomes, outcomesOf, shownSubjects } from "./outcomes.js";
+import { covarianceRivals, type Rival, relearn, rowRivals } from "./rivals.js";
 import { inheritSharpening } from "./sharpening.js";
 
 export class SelfCheck {
   /** What each trial hides, by view. */
   readonly trials: Hidden[][];
   readonly #outcomes: Outcomes[];
-  /** The covariances of the last trial. */
-  #candidates: Covariance[] = [];
+  /** By view: those of the last trial. Every trial has the same list. */
+  #rivals: Rival[][];
 
   constructor(
     readonly job: Job,
@@ -31,63 +30,60 @@ export class SelfCheck {
       ? chooseHidden(dataset, plan.check, regressed, createRandom(job.settings.seed, "hold out"))
       : [];
     this.#outcomes = dataset.views.map(() => ({ rows: [], pairs: [] }));
+    this.#rivals = dataset.views.map(() => []);
   }
 
   /** Takes note of how a model that learned without the `hidden` cells predicts them. */
   async record(fitted: Fitted, hidden: Hidden[]): Promise<void> {
-    const candidates: Covariance[] = [];
-    for (const plan of this.plan.covariances) {
-      const examples = examplesOf(fitted, plan, hidden);
-      for (const [n, shrinkage] of COVARIANCE.shrinkages.entries()) {
-        const start = n > 0 ? candidates.at(-1) : undefined;
-        candidates.push(
-          await learnCovariance(fitted, plan, examples, { shrinkage, start, pause: this.job.tracker.pause }),
-        );
-      }
+    const [{ job, plan }, shown] = [this, shownSubjects(fitted, hidden)];
+    const straight = plan.rowRegressions.flatMap((table) =>
+      rowRivals(fitted, table, (row) => shown(fitted.views[table].placements[0].set, row)),
+    );
+    for (const own of plan.covariances) straight.push(...(await covarianceRivals(job, fitted, own, hidden)));
+    for (const [index, { rows, pairs }] of outcomesOf(fitted, hidden, shown).entries()) {
+      const [view, all] = [fitted.views[index], this.#outcomes[index]];
+      const rivals = straight.filter(({ tables }) => tables.includes(index));
+      const enter = ({ predict }: Rival) => {
+        for (const outcome of rows)
+          outcome.rivals.push(guessesOf(view, outcome, predict(view, shown(view.placements[0].set, outcome.row))));
+      };
+      all.rows.push(...rows);
+      all.pairs.push(...pairs);
+      rivals.forEach(enter);
+      // Curves are dear, so only the covariances of the best shrinkage so far get them.
+      const best = rivals.length > 0 ? chooseBlend(partsServed(all.rows, rivals), rivals.length).rival : 0;
+      const bases = rivals.filter(({ kept }) => kept.covariance?.shrinkage === rivals[best].kept.covariance?.shrinkage);
+      const curved: Rival[] = [];
+      for (const base of bases) if (base.curved) curved.push(await base.curved(view));
+      curved.forEach(enter);
+      this.#rivals[index] = [...rivals, ...curved];
     }
-    this.#candidates = candidates;
-    outcomesOf(fitted, candidates, hidden).forEach(({ rows, pairs }, view) => {
-      this.#outcomes[view].rows.push(...rows);
-      this.#outcomes[view].pairs.push(...pairs);
-    });
   }
 
   /** Sets the blends and calibrations by the outcomes. */
   async #decide(fitted: Fitted): Promise<HeldOutScores[]> {
-    const { check, covariances } = this.plan;
-    const tables = covariances.map((plan) => plan.tables);
-    const { scores, chosen } = concludeChecks(fitted, this.#outcomes, tables, check?.trials === check?.folds);
-    for (const [n, plan] of covariances.entries()) {
-      const start = this.#candidates[n * COVARIANCE.shrinkages.length + chosen[n]];
-      const users = plan.tables
-        .map((table) => fitted.views[table])
-        .filter(({ blends = {} }) => Object.values(blends).some(({ other }) => other === "covariance"));
-      const covariance = users.length > 0 ? await this.#learn(fitted, plan, start.shrinkage, start) : undefined;
-      for (const view of users) view.covariance = structuredClone(covariance);
+    const { check } = this.plan;
+    const { scores, chosen } = concludeChecks(fitted, this.#outcomes, this.#rivals, check?.trials === check?.folds);
+    for (const [index, rival] of chosen.entries()) {
+      const view = fitted.views[index];
+      if (rival && Object.values(view.blends ?? {}).some(({ other }) => other !== "baseline"))
+        Object.assign(view, await relearn(this.job, fitted, index, rival.kept, rival.kept.covariance));
     }
     return scores;
   }
 
   /** A warm start has no cells that the earlier model did not learn from, so that model's choices stand. */
   async #inherit(fitted: Fitted, earlier: Fitted): Promise<HeldOutScores[]> {
-    for (const [index, { calibration, blends, covariance }] of earlier.views.entries()) {
-      const plan = covariance && planCovariance(this.job.data.dataset, covariance.tables);
-      // A table may have outgrown its covariance.
-      const kept = Object.entries(blends ?? {}).filter(([, { other }]) => plan || other !== "covariance");
-      Object.assign(fitted.views[index], {
-        calibration,
-        sharpening: hasLevels(fitted.views[index].schema)
-          ? inheritSharpening(fitted, fitted.views[index], earlier, earlier.views[index])
-          : undefined,
-        blends: kept.length > 0 ? Object.fromEntries(kept) : undefined,
-        covariance: plan && (await this.#learn(fitted, plan, covariance.shrinkage)),
+    for (const [index, old] of earlier.views.entries()) {
+      const [view, kept] = [fitted.views[index], await relearn(this.job, fitted, index, old)];
+      const blends = Object.entries(old.blends ?? {}).filter(([, { other }]) => kept || other === "baseline");
+      Object.assign(view, kept, {
+        calibration: old.calibration,
+        sharpening: hasLevels(view.schema) ? inheritSharpening(fitted, view, earlier, old) : undefined,
+        blends: blends.length > 0 ? Object.fromEntries(blends) : undefined,
       });
     }
     return fitted.views.map(({ name }) => ({ view: name }));
-  }
-
-  #learn(fitted: Fitted, plan: CovariancePlan, shrinkage: number, start?: Covariance): Promise<Covariance> {
-    return learnCovariance(fitted, plan, examplesOf(fitted, plan), { shrinkage, start, pause: this.job.tracker.pause });
   }
 
   /** Gives the final model its blends, calibrations and regressions. Returns the scores of the views that have any. */

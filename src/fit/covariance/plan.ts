@@ -1,9 +1,10 @@
-import { range, sum } from "../../arrays.js";
-import type { Dataset } from "../../data/dataset.js";
+import { evenlySpaced, sum } from "../../arrays.js";
+import { countOccupied, countPerRow } from "../../data/cells.js";
+import type { Dataset, JoinedView } from "../../data/dataset.js";
 import type { Graph } from "../../data/graph.js";
-import { NORMAL, rowWork } from "../../model/normal.js";
+import { NORMAL, sizeNormal } from "../../model/normal.js";
 import { observationOf } from "../../observe/kinds.js";
-import { ABSENT, COVARIANCE } from "../automatic/constants.js";
+import { ABSENT, COVARIANCE, OTHER_ROWS } from "../automatic/constants.js";
 
 /** Some tables of one set, whose columns get one covariance. */
 export interface CovariancePlan {
@@ -20,28 +21,32 @@ function widthOf({ views }: Dataset, tables: number[]): number {
 
 /** Undefined if the tables have a single column, or would cost too much. */
 export function planCovariance(dataset: Dataset, tables: number[]): CovariancePlan | undefined {
-  const [{ views }, width] = [dataset, widthOf(dataset, tables)];
-  if (width < 2 || width > NORMAL.mostColumns) return undefined;
-  const cellsOf = (row: number) => sum(tables.map((table) => views[table].starts[row + 1] - views[table].starts[row]));
-  const occupied = range(views[tables[0]].rowIds.length).filter((row) => cellsOf(row) > 0);
-  const step = Math.ceil(occupied.length / NORMAL.mostRows);
-  const rows = occupied.filter((_, n) => n % step === 0);
-  const stepWork = sum(rows.map((row) => rowWork(width, cellsOf(row))));
-  return stepWork <= NORMAL.mostStepWork ? { tables, rows, stepWork } : undefined;
+  const [views, width] = [tables.map((table) => dataset.views[table]), widthOf(dataset, tables)];
+  const size = width > 1 ? sizeNormal(views, width) : undefined;
+  return size && { tables, rows: evenlySpaced(size.occupied, size.sampled), stepWork: size.stepWork };
 }
 
-/** One for each narrow table, or for all of a set's if they are few columns together. It gives all cells the same weight, so a weighted table has none. */
+/** Only the factors can give cells different weights. */
+function isPlainTable(view: JoinedView): boolean {
+  return observationOf(view).hasVariables && view.columns.length > 0 && !view.weights && view.weight === 1;
+}
+
+/** One for all of a set's tables and, unless they are very few columns together, one for each. */
 export function planCovariances(dataset: Dataset, { sides }: Graph): CovariancePlan[] {
-  const { views } = dataset;
   return sides.flatMap((own) => {
     const tables = own
-      .filter(
-        ({ view, side }) => side === 0 && observationOf(views[view]).hasVariables && views[view].columns.length > 0,
-      )
-      .map(({ view }) => view)
-      .filter((view) => !views[view].weights && views[view].weight === 1);
+      .filter(({ view, side }) => side === 0 && isPlainTable(dataset.views[view]))
+      .map(({ view }) => view);
     if (tables.length > ABSENT.trustedTables) return [];
-    const groups = widthOf(dataset, tables) <= COVARIANCE.mostJoinedColumns ? [tables] : tables.map((table) => [table]);
+    const isApart = tables.length > 1 && widthOf(dataset, tables) > COVARIANCE.alwaysJoinedColumns;
+    const groups = isApart ? [tables, ...tables.map((table) => [table])] : [tables];
     return groups.flatMap((group) => planCovariance(dataset, group) ?? []);
   });
+}
+
+/** Whether a table is one whose rows may be regressed on each other: see model/other-rows.ts. */
+export function suitsOtherRows(view: JoinedView): boolean {
+  if (!isPlainTable(view) || view.columnIds.length <= NORMAL.mostColumns) return false;
+  const rows = countOccupied(countPerRow(view.starts));
+  return rows <= OTHER_ROWS.mostRows && rows * view.columnIds.length <= OTHER_ROWS.mostCells;
 }

@@ -1,5 +1,5 @@
 // Levels and 0/1 values are drawn from their probabilities, since rounding a normal draw would distort rare ones.
-import { clamp } from "../../arrays.js";
+import { clamp, sum } from "../../arrays.js";
 import { unitAt } from "../../data/units.js";
 import type { PlacedVariable } from "../../observe/variables.js";
 import type { Random } from "../../random.js";
@@ -7,7 +7,6 @@ import type { Fitted, FittedView } from "../fitted.js";
 import { isEmptyVariable } from "../lines.js";
 import { variablesOf } from "../lookup.js";
 import { isWhole } from "../present.js";
-import { probabilitiesOf } from "../probabilities.js";
 
 /** Gives a drawn value for each fitted column of a view. It must be called for every row, in order. */
 export type RowDrawer = (place: number) => Float64Array;
@@ -20,21 +19,15 @@ export function discreteVariables(fitted: Fitted, view: FittedView): PlacedVaria
   });
 }
 
-/** A 0 or 1 for each of a variable's columns, from their predictions. A list gets one level at least. */
-export function drawDiscrete(
-  view: FittedView,
-  variable: PlacedVariable,
-  predictions: number[],
-  random: Random,
-): number[] {
-  if (variable.type === "category") {
-    let left = random.uniform();
-    const probabilities = probabilitiesOf(view, variable, predictions);
-    let chosen = 0;
-    for (; chosen < probabilities.length - 1 && left >= probabilities[chosen]; chosen++) left -= probabilities[chosen];
-    return predictions.map((_, level) => Number(level === chosen));
+/** A 0 or 1 for each of a variable's columns. A category's `probabilities` need not sum to 1. A list gets one level at least. */
+export function drawDiscrete({ type }: PlacedVariable, probabilities: number[], random: Random): number[] {
+  const chances = probabilities.map((probability) => clamp(probability, 0, 1));
+  if (type === "category") {
+    let [left, chosen] = [random.uniform() * sum(chances), 0];
+    for (; chosen < chances.length - 1 && left >= chances[chosen]; chosen++) left -= chances[chosen];
+    return chances.map((_, level) => Number(level === chosen));
   }
-  const drawn = predictions.map((prediction) => Number(random.uniform() < clamp(prediction, 0, 1)));
-  if (variable.type === "list" && !drawn.includes(1)) drawn[predictions.indexOf(Math.max(...predictions))] = 1;
+  const drawn = chances.map((chance) => Number(random.uniform() < chance));
+  if (type === "list" && !drawn.includes(1)) drawn[probabilities.indexOf(Math.max(...probabilities))] = 1;
   return drawn;
 }

@@ -9,6 +9,7 @@ import { blendedNumber, blendOf } from "../blend.js";
 import { trainedColumn } from "../columns.js";
 import type { Fitted, FittedView } from "../fitted.js";
 import { setOn } from "../lookup.js";
+import { probabilitiesOf } from "../probabilities.js";
 import { queryOf, type Subject, trainedSubject } from "../subject.js";
 import { discreteVariables, drawDiscrete, type RowDrawer } from "./discrete.js";
 
@@ -46,17 +47,20 @@ export function drawerFromFactors(fitted: Fitted, view: FittedView, streamFor: (
       queryOf(fitted, view, 0, own),
     );
     const blend = blendOf(fitted, view, row);
-    const signals = ids.map((_, column) => {
-      const predicted = numberOf(usual, means, column);
-      return blendedNumber(blend, column, predicted) + numberOf(drawn, loadings, column) - predicted;
-    });
+    const own = ids.map((_, column) => numberOf(usual, means, column));
+    const predicted = own.map((number, column) => blendedNumber(blend, column, number));
+    const shifts = own.map((number, column) => numberOf(drawn, loadings, column) - number);
     const values = Float64Array.from(described, ({ unit, noiseVariance }, column) =>
-      toValue(unit, signals[column] + Math.sqrt(noiseVariance) * forCells.normal()),
+      toValue(unit, predicted[column] + shifts[column] + Math.sqrt(noiseVariance) * forCells.normal()),
     );
     for (const variable of discrete) {
-      const predictions = variable.places.map((column) => toValue(described[column].unit, signals[column]));
-      for (const [n, value] of drawDiscrete(view, variable, predictions, forCells).entries())
-        values[variable.places[n]] = value;
+      const { places } = variable;
+      const predictions = places.map((column) => toValue(described[column].unit, predicted[column]));
+      // Sharpening was chosen for the predictions. It would magnify the shifts too.
+      const probabilities = probabilitiesOf(view, variable, predictions).map(
+        (probability, n) => probability + described[places[n]].unit.scale * shifts[places[n]],
+      );
+      for (const [n, value] of drawDiscrete(variable, probabilities, forCells).entries()) values[places[n]] = value;
     }
     return values;
   };

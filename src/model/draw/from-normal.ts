@@ -1,6 +1,6 @@
 // Draws the gaps of narrow tables from a normal of all their columns. That is learned anew from a bootstrap sample of the
 // rows for each draw, which carries the uncertainty of its parameters.
-import { range, sum } from "../../arrays.js";
+import { range } from "../../arrays.js";
 import { toFitted, toValue, unitAt } from "../../data/units.js";
 import { cholesky } from "../../linalg/cholesky.js";
 import { leftMultiply } from "../../linalg/small.js";
@@ -10,7 +10,8 @@ import { conditionNumbers, firstColumnOf, numbersOf, widthOf } from "../covarian
 import type { Fitted, FittedView } from "../fitted.js";
 import { lineOf } from "../lines.js";
 import { setOn } from "../lookup.js";
-import { learnNormal, NORMAL, rowWork, standardNormal } from "../normal.js";
+import { learnNormal, sizeNormal, standardNormal } from "../normal.js";
+import { probabilitiesOf } from "../probabilities.js";
 import { discreteVariables, drawDiscrete, type RowDrawer } from "./discrete.js";
 
 /** With fewer rows for each column, the factors describe the tables better. */
@@ -27,12 +28,9 @@ export function drawerFromNormal(fitted: Fitted, view: FittedView, random: Rando
     own.placements[0].set === set && observationOf(own).hasVariables && !own.weights && own.weight === 1;
   const joined = { tables: linked.map((own) => fitted.views.indexOf(own)) };
   const width = widthOf(fitted, joined);
-  if (!linked.every(isPlainTable) || width > NORMAL.mostColumns) return undefined;
-  const cellsOf = (row: number) => sum(linked.map(({ starts }) => starts[row + 1] - starts[row]));
-  const occupied = range(fitted.sets[set].ids.length).filter((row) => cellsOf(row) > 0);
-  const sampled = Math.min(occupied.length, NORMAL.mostRows);
-  const stepWork = (sampled * sum(occupied.map((row) => rowWork(width, cellsOf(row))))) / occupied.length;
-  if (occupied.length < ROWS_PER_COLUMN * width || stepWork > NORMAL.mostStepWork) return undefined;
+  const size = linked.every(isPlainTable) && sizeNormal(linked, width);
+  if (!size || size.occupied.length < ROWS_PER_COLUMN * width) return undefined;
+  const { occupied, sampled, stepWork } = size;
 
   const numbersAt = (row: number) =>
     numbersOf(
@@ -65,15 +63,11 @@ export function drawerFromNormal(fitted: Fitted, view: FittedView, random: Rando
       Number.isNaN(numbers[each.first + each.variable.places[0]]),
     )) {
       const [expected, units] = [
-        conditionNumbers(normal, numbers).numbers,
+        conditionNumbers(normal, numbers),
         variable.places.map((column) => unitAt(own.schema.units, column)),
       ];
-      const drawn = drawDiscrete(
-        own,
-        variable,
-        variable.places.map((column, n) => toValue(units[n], expected[first + column])),
-        random,
-      );
+      const predictions = variable.places.map((column, n) => toValue(units[n], expected[first + column]));
+      const drawn = drawDiscrete(variable, probabilitiesOf(own, variable, predictions), random);
       for (const [n, column] of variable.places.entries()) numbers[first + column] = toFitted(units[n], drawn[n]);
     }
     // With z drawn from the centred normal, z + E[x − z | the cells] is a draw of x given the cells.
@@ -81,7 +75,7 @@ export function drawerFromNormal(fitted: Fitted, view: FittedView, random: Rando
     const shifted = conditionNumbers(
       normal,
       numbers.map((number, column) => number - noise[column]),
-    ).numbers;
+    );
     return Float64Array.from(setOn(fitted, view, 1).ids, (_, column) => {
       const at = start + column;
       return toValue(

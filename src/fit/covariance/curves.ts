@@ -1,0 +1,145 @@
+// Learns what a covariance misses, one variable at a time: see model/curves.ts. A row is filled as if it lacked the
+// variable, or the curve would learn from a leak. With the rows' closeness K to the landmarks, theirs G to each other,
+// and the residuals y, the coefficients are (KᵀK + ridge · G)⁻¹ · Kᵀy: a Gaussian process in Nyström's approximation.
+import { clamp, evenlySpaced, range, sum } from "../../arrays.js";
+import type { Workspace } from "../../engine/workspace.js";
+import { addFrom, dotFrom } from "../../linalg/cholesky.js";
+import { allocateDense, crossProduct, type Dense, floatsOf, putSmall } from "../../linalg/dense.js";
+import { asColumns, type Small } from "../../linalg/small.js";
+import { conditionRows, firstColumnOf } from "../../model/covariance.js";
+import { LANDMARK_STEP, pointOf } from "../../model/curves.js";
+import type { Covariance, Curve, Fitted, FittedView } from "../../model/fitted.js";
+import { variablesOf } from "../../model/lookup.js";
+import { NORMAL, rowWork } from "../../model/normal.js";
+import { CURVES } from "../automatic/constants.js";
+import { withRegressionScratch } from "../scratch.js";
+import { type CurveExamples, metricOf } from "./metric.js";
+
+function landmarksFor(rows: number): number {
+  const wanted = clamp(rows / CURVES.rowsPerLandmark, Math.min(rows, CURVES.usualLandmarks), CURVES.mostLandmarks);
+  return LANDMARK_STEP * Math.floor(wanted / LANDMARK_STEP);
+}
+
+/** The solutions of a positive definite system, and its log determinant. */
+function solve(workspace: Workspace, matrix: Small, rightHands: Small): { solutions: Small; logDeterminant: number } {
+  const size = matrix.length;
+  return workspace.scoped(() => {
+    const all = [...matrix, ...rightHands];
+    const address = workspace.allocate(8 * size * all.length);
+    const rows = all.map((_, n) => workspace.doubles(address + 8 * n * size, size));
+    for (const [n, row] of all.entries()) rows[n].set(row);
+    workspace.kernels.solveDefinite(address, size, address + 8 * size * size, rightHands.length);
+    return {
+      solutions: rows.slice(size).map((row) => row.slice()),
+      logDeterminant: 2 * sum(range(size).map((n) => Math.log(rows[n][n]))),
+    };
+  });
+}
+
+function joined(rows: ArrayLike<number>[]): Float32Array {
+  const floats = new Float32Array(rows.length * rows[0].length);
+  for (const [n, row] of rows.entries()) floats.set(row, n * row.length);
+  return floats;
+}
+
+function closenessOf(workspace: Workspace, points: Float32Array[], landmarks: Float32Array): Dense {
+  const size = points[0].length;
+  const out = allocateDense(workspace, points.length, landmarks.length / size);
+  const [own, others] = [joined(points), landmarks].map((floats) => workspace.putFloats(floats));
+  workspace.kernels.closeness(own, points.length, size, others, out.stride, out.address);
+  return out;
+}
+
+/** The regression on `count` landmarks, at the ridge with the most evidence. Undefined unless that is enough. */
+function regress(
+  workspace: Workspace,
+  points: Float32Array[],
+  { residuals, scales }: CurveExamples,
+  count: number,
+): Omit<Curve, "columns" | "weights"> | undefined {
+  const chosen = evenlySpaced(points, count);
+  const landmarks = joined(asColumns(chosen, points[0].length));
+  const [closeness, mutual] = [points, chosen].map((own) => closenessOf(workspace, own, landmarks));
+  const targets = putSmall(workspace, asColumns(residuals, points.length), residuals.length);
+  const [gram, products] = [closeness, targets].map((own) => crossProduct(workspace, own, closeness));
+  const floats = floatsOf(workspace, mutual);
+  for (let n = 0; n < count; n++) floats[n * (count + 1)] += CURVES.jitter;
+  const prior = range(count).map((n) => new Float64Array(floats.subarray(n * count, (n + 1) * count)));
+  const [squares, unridged] = [sum(residuals.map((own) => dotFrom(0, own, own))), solve(workspace, prior, [])];
+  let best = { evidence: -Infinity, solutions: products, left: 1 };
+  for (const ridge of CURVES.ridges) {
+    const system = gram.map((row) => row.slice());
+    for (const [n, row] of system.entries()) addFrom(0, row, ridge, prior[n]);
+    const { solutions, logDeterminant } = solve(workspace, system, products);
+    const left = 1 - sum(solutions.map((own, n) => dotFrom(0, own, products[n]))) / squares;
+    // Against no curve, with the noise at its best for each.
+    const evidence =
+      (unridged.logDeterminant + count * Math.log(ridge) - logDeterminant - points.length * Math.log(left)) / 2;
+    if (!(evidence > best.evidence)) break;
+    best = { evidence, solutions, left };
+  }
+  if (best.evidence < CURVES.leastEvidence) return undefined;
+  const coefficients = joined(best.solutions.map((own, n) => own.map((entry) => entry / scales[n] || 0)));
+  return { landmarks, coefficients, narrowing: Math.sqrt(best.left) };
+}
+
+function learnCurve(covariance: Covariance, examples: CurveExamples): Curve | undefined {
+  const metric = { columns: examples.columns, weights: metricOf(covariance.precision, examples) };
+  const points = examples.rows.map((row) => pointOf(metric, row));
+  const regressOn = (count: number) =>
+    withRegressionScratch((workspace) => regress(workspace, points, examples, count));
+  // Most variables of most tables are straight, which fewer landmarks are enough to show.
+  const count = landmarksFor(points.length);
+  const found = (count <= 2 * CURVES.trialLandmarks || regressOn(CURVES.trialLandmarks)) && regressOn(count);
+  return found && { ...metric, ...found };
+}
+
+/** As many of the rows as the curves of so many `variables` can afford. */
+function affordable(rows: Float64Array[], variables: number): Float64Array[] {
+  const width = rows[0].length;
+  const fillWork = sum(rows.map((row) => rowWork(width, row.filter(Number.isFinite).length - 1))) / rows.length;
+  const workOf = (count: number) =>
+    variables * count * (fillWork + landmarksFor(count) * (landmarksFor(count) + width));
+  let count = Math.min(rows.length, CURVES.mostRows);
+  while (workOf(count) > CURVES.mostWork) count = Math.floor(0.9 * count);
+  return evenlySpaced(rows, count);
+}
+
+/** For those of a table's variables that show any. `rows` are the covariance's examples. */
+export async function learnCurves(
+  fitted: Fitted,
+  view: FittedView,
+  covariance: Covariance,
+  rows: Float64Array[],
+  pause: () => Promise<void>,
+): Promise<Curve[]> {
+  const [first, { units }] = [firstColumnOf(fitted, covariance, fitted.views.indexOf(view)), view.schema];
+  const variables = [...variablesOf(view, fitted).values()].filter(({ places }) =>
+    places.some((place) => units.scales[place] > 0),
+  );
+  const curves: Curve[] = [];
+  const narrow = fitted.views
+    .map(({ schema }) => schema.variables.length)
+    .filter((count) => count <= NORMAL.mostColumns);
+  const used = rows.length < CURVES.fewestRows ? [] : affordable(rows, sum(narrow));
+  for (const { places } of variables) {
+    const columns = places.map((place) => first + place);
+    const having = used.filter((row) => !Number.isNaN(row[columns[0]]));
+    if (having.length < CURVES.fewestRows) continue;
+    const whole = Math.hypot(...places.map((place) => units.scales[place]));
+    const [scales, blind] = [
+      places.map((place) => units.scales[place] / whole),
+      conditionRows(covariance, having, columns),
+    ];
+    const residuals = columns.map((column, n) =>
+      Float64Array.from(
+        having,
+        (row, at) => scales[n] * (row[column] - covariance.means[column] - blind[at].centred[column]),
+      ),
+    );
+    const curve = learnCurve(covariance, { columns, scales, rows: blind, residuals });
+    if (curve) curves.push(curve);
+    await pause();
+  }
+  return curves;
+}

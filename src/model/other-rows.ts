@@ -1,0 +1,111 @@
+// A wide table of few rows has more directions than can be told from noise one by one, and together they still predict.
+// So a row x is also regressed on the table's rows F, across the p columns, with the factors' predictions in all gaps:
+//
+//   prediction = Fᵀ · (F·Fᵀ + ridge · rows · I)⁻¹ · F·x
+import { padded, range } from "../arrays.js";
+import { toFitted, toValue, unitAt } from "../data/units.js";
+import { withScratch } from "../engine/scratch.js";
+import { dotFrom } from "../linalg/cholesky.js";
+import { sumRows } from "../linalg/dense.js";
+import type { OtherPrediction } from "./blend.js";
+import type { Fitted, FittedView } from "./fitted.js";
+import { countsOf, findLine } from "./lines.js";
+import { remembered, setOn } from "./lookup.js";
+import { residentOf } from "./resident.js";
+import { scoreRow } from "./score.js";
+import { denseNumbers } from "./similarity.js";
+import { type Subject, trainedSubject } from "./subject.js";
+
+export interface OtherRows {
+  /** F, in padded rows. */
+  numbers: Float32Array;
+  /** The inverse above, by rows. */
+  inverse: Float64Array[];
+}
+
+/** A row's fitted numbers, with the factors' in its gaps, and the columns that it has. */
+function complete(fitted: Fitted, view: FittedView, row: Subject): { numbers: Float32Array; known: Int32Array } {
+  const [resident, columns] = [residentOf(fitted), setOn(fitted, view, 1)];
+  const scores = scoreRow(resident.workspace, fitted, view, row, resident.floats(columns.means), columns.ids.length);
+  const line = findLine(row.lines(), view, 0) ?? {
+    view,
+    side: 0,
+    neighbours: new Int32Array(),
+    values: new Float32Array(),
+  };
+  const numbers = denseNumbers(line, scores.length);
+  for (let column = 0, cell = 0; column < scores.length; column++) {
+    if (line.neighbours[cell] === column) cell++;
+    else {
+      const unit = unitAt(view.schema.units, column);
+      numbers[column] = toFitted(unit, toValue(unit, scores[column]));
+    }
+  }
+  return { numbers, known: line.neighbours };
+}
+
+/** F · vector */
+function productsWith(fitted: Fitted, numbers: Float32Array, vector: Float32Array): Float64Array {
+  const [resident, rows] = [residentOf(fitted), numbers.length / vector.length];
+  const [{ workspace }, matrix] = [resident, resident.floats(numbers)];
+  return workspace.scoped(() => {
+    const [own, out] = [workspace.putFloats(vector), workspace.allocate(4 * padded(rows))];
+    workspace.kernels.dotRows(matrix, vector.byteLength, rows, own, vector.byteLength, out);
+    return new Float64Array(workspace.floats(out, rows));
+  });
+}
+
+/** One for each ridge. `subjectAt` gives the view's rows. */
+export function otherRowsOf(
+  fitted: Fitted,
+  view: FittedView,
+  subjectAt: (row: number) => Subject,
+  ridges: readonly number[],
+): OtherRows[] {
+  const [[counts], stride] = [countsOf(view, fitted), padded(setOn(fitted, view, 1).ids.length)];
+  const rows = range(counts.length)
+    .filter((row) => counts[row] > 0)
+    .map((row) => complete(fitted, view, subjectAt(row)).numbers);
+  const [size, numbers] = [rows.length, new Float32Array(rows.length * stride)];
+  for (const [n, row] of rows.entries()) numbers.set(row, n * stride);
+  const gram = rows.map((row) => productsWith(fitted, numbers, row));
+  return ridges.map((ridge) =>
+    withScratch((workspace) => {
+      const [matrix, scratch] = [size, 1].map((count) => workspace.allocate(8 * count * size));
+      const inverse = gram.map((row, n) => {
+        const own = workspace.doubles(matrix + 8 * n * size, size);
+        own.set(row);
+        own[n] += ridge * size;
+        return own;
+      });
+      workspace.kernels.invert(matrix, size, scratch);
+      return { numbers, inverse: inverse.map((row) => row.slice()) };
+    }),
+  );
+}
+
+/** A model saves only the ridge, since the rest follows from its cells and its factors. */
+export const trainedRows = remembered((view: FittedView, fitted) => {
+  const subjectAt = (row: number) => trainedSubject(fitted, view.placements[0].set, row);
+  return otherRowsOf(fitted, view, subjectAt, [view.rowRidge as number])[0];
+});
+
+export function predictByRows(
+  fitted: Fitted,
+  view: FittedView,
+  { numbers, inverse }: OtherRows,
+  row: Subject,
+): OtherPrediction {
+  const { numbers: own, known } = complete(fitted, view, row);
+  const products = productsWith(fitted, numbers, own);
+  const slopes = inverse.map((line) => dotFrom(0, line, products));
+  // The row itself would explain all, so its slope is held at 0. It is known by its cells, so that folding it in changes nothing.
+  const self = inverse.findIndex((_, n) => known.every((column) => numbers[n * own.length + column] === own[column]));
+  const held =
+    self < 0 ? slopes : slopes.map((slope, n) => slope - (inverse[self][n] * slopes[self]) / inverse[self][self]);
+  const resident = residentOf(fitted);
+  const matrix = { address: resident.floats(numbers), rows: held.length, columns: own.length, stride: own.byteLength };
+  const predicted = sumRows(resident.workspace, matrix, held);
+  for (const column of known) predicted[column] = Number.NaN;
+  return { numberAt: (column) => predicted[column], deviationAt: () => Number.NaN };
+}
