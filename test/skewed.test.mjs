@@ -159,3 +159,14 @@ test("the command line takes types, and rounds only the columns that are whole",
   expect(pcmf("fill films.csv -o out --type id=count").stderr).toMatch(/"id" is given a type, but holds the ids/);
   expect(pcmf("fit notes.csv -o m.pcmf --long notes --type stars=count").stderr).toMatch(/columns have no types/);
 });
+
+test("amounts that are far from log-normal, and that nothing predicts, are filled with their mean", async () => {
+  const random = randomSource("squares");
+  const rows = range(1000).map((row) => [row % 4 ? random.normal() ** 2 : null, random.normal()]);
+  const model = await fit({ t: table(rows) });
+  const given = rows.flatMap(([amount]) => amount ?? []);
+  expect(model.types("t")[0].type).toBe("positive");
+  expect(model.predict("t", 0, 0)).toBeCloseTo(mean(given), 1);
+  const { lower, upper } = model.estimate("t", 0, 0, { interval: 0.5 });
+  expect(mean(given.map((amount) => Number(amount >= lower && amount <= upper)))).toBeCloseTo(0.5, 1);
+});

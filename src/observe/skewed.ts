@@ -3,6 +3,7 @@ import { mean } from "../arrays.js";
 import type { Values } from "../data/cells.js";
 import type { NumberType, Variable } from "../data/schema.js";
 import { valuesByColumn } from "../data/summary.js";
+import { toScale } from "../data/units.js";
 import type { ViewData } from "../data/view.js";
 import { placeVariables } from "./variables.js";
 
@@ -19,6 +20,9 @@ const SKEWED = { ratio: 4, values: 100, different: 20 };
  */
 const COUNT_TABLE = { columns: 5, largest: 30, skewness: 0.5, variation: 0.4 };
 
+/** The logarithms of a hundred log-normal values seldom have less. */
+const LEAST_SKEWNESS = -0.4;
+
 /** Enough to judge a column by. */
 const SAMPLED_VALUES = 5000;
 
@@ -27,20 +31,33 @@ function sampleOf(values: Values): Values {
   return step > 1 ? values.filter((_, n) => n % step === 0) : values;
 }
 
-function isDispersed(values: Values): boolean {
+function momentsOf(values: Values): { centre: number; variance: number; skewness: number } {
   const centre = mean(values);
   const [variance, third] = [2, 3].map((power) => mean(values.map((value) => (value - centre) ** power)));
-  return third > COUNT_TABLE.skewness * variance ** 1.5 && variance > (COUNT_TABLE.variation * centre) ** 2;
+  return { centre, variance, skewness: third / variance ** 1.5 };
 }
 
-/** Where the logarithm starts to bend: 1 for counts, and for amounts half of the least above 0. It is 0 for a straight line. */
+function isDispersed(values: Values): boolean {
+  const { centre, variance, skewness } = momentsOf(values);
+  return skewness > COUNT_TABLE.skewness && variance > (COUNT_TABLE.variation * centre) ** 2;
+}
+
+export function leastPositive(values: Values): number {
+  return (values as Float64Array).reduce((found, value) => (value > 0 ? Math.min(found, value) : found), Infinity);
+}
+
+/**
+ * Where the logarithm starts to bend. It is 0 for a straight line, and 1 for counts. For amounts it is half of the least above 0,
+ * doubled while that leaves a long tail to the left, as values near 0 do.
+ */
 export function pivotOf(type: NumberType | undefined, values: Values): number {
   if ((type ?? "number") === "number" || values.every((value) => value === values[0])) return 0;
-  const least = (values as Float64Array).reduce(
-    (found, value) => (value > 0 ? Math.min(found, value) : found),
-    Infinity,
-  );
-  return type === "count" || least === Infinity ? 1 : least / 2;
+  let pivot = leastPositive(values) / 2;
+  if (type === "count" || pivot === Infinity) return 1;
+  const sample = sampleOf(values);
+  const skewnessAt = (own: number) => momentsOf(sample.map((value) => toScale(own, value))).skewness;
+  while (pivot < mean(sample) && skewnessAt(pivot) < LEAST_SKEWNESS) pivot *= 2;
+  return pivot;
 }
 
 function loneType(values: Values): NumberType {

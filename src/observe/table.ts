@@ -6,7 +6,7 @@ import type { ViewData } from "../data/view.js";
 import { scaleGroups } from "./measured.js";
 import { type NoiseGroups, pooledPrecision } from "./noise.js";
 import type { Observation } from "./observation.js";
-import { pivotOf } from "./skewed.js";
+import { leastPositive, pivotOf } from "./skewed.js";
 import { placeVariables } from "./variables.js";
 import { tameRange } from "./wild.js";
 
@@ -26,7 +26,7 @@ function summariseColumn(
   const summary = summarise({ values: kept, weights });
   const reach = tame ? Math.max(summary.mean - tame[0], tame[1] - summary.mean) : 0;
   if (pivot === 0) return { ...summary, reach };
-  const low = values.some((value) => value < 0) ? -Infinity : values.includes(0) ? 0 : pivot;
+  const low = values.some((value) => value < 0) ? -Infinity : values.includes(0) ? 0 : leastPositive(values) / 2;
   const largest = (kept as Float64Array).reduce((found, value) => Math.max(found, value));
   return { ...summary, reach, low, high: fromScale(pivot, largest) };
 }
