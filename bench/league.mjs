@@ -8,9 +8,6 @@ import { fillLoss, rankingGain } from "./league-score.mjs";
 
 const CLI = fileURLToPath(new URL("../dist/node/cli.js", import.meta.url));
 
-/** Answers such as `9+` among numbers are refused unless their columns are declared. */
-const FLAGS = { "mixed/income": ["--category", "number in household,number of children"] };
-
 function pcmf(...parameters) {
   return execFileSync(process.execPath, [CLI, ...parameters], { stdio: "pipe", maxBuffer: 2 ** 28 });
 }
@@ -28,7 +25,7 @@ export function runLeagueTask(data, name, output) {
   const task = join(data, "league", name);
   const given = readdirSync(join(task, "given")).map((file) => join(task, "given", file));
   if (!isRanking(name)) {
-    pcmf("fill", ...given, "-o", output, ...(FLAGS[name] ?? []), ...(name.startsWith("counts/") ? ["--typical"] : []));
+    pcmf("fill", ...given, "-o", output, ...(name.startsWith("counts/") ? ["--typical"] : []));
     return fillLoss(task, output, name.startsWith("counts/"));
   }
   pcmf("fit", ...given, "-o", `${output}.pcmf`, ...(name.startsWith("events/") ? ["--time", "time"] : []));

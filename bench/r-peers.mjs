@@ -1,9 +1,10 @@
 import { execFileSync, spawnSync } from "node:child_process";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { fit } from "pcmf";
+import { readFiles, writeFilled } from "pcmf/files";
 import { realTasks } from "../test/support/real-tasks.mjs";
 import { fitTriplets, interleave, modelRmse, ratings, seconds, withDetail } from "./measure.mjs";
 
@@ -137,6 +138,31 @@ export async function* againstSoftImpute({ data }) {
     ...(await interleave(
       () => runR("softimpute.R", join(data, "digits/scattered"))[0][0],
       () => seconds(() => fit(views, { threads: 1 })),
+    )),
+  };
+}
+
+/** pcmf's time includes reading the files and filling them. */
+export async function* againstMissForest({ data }) {
+  const measure = "Filling the league's mixed tasks against missForest";
+  if (!data || !hasPackage("missForest"))
+    return yield { measure, skipped: "needs --data, and Rscript with missForest" };
+  const folder = join(data, "league/mixed");
+  const paths = readdirSync(folder, { recursive: true })
+    .filter((name) => /given.+csv$/.test(name))
+    .map((name) => join(folder, name));
+  const fillAll = async () => {
+    for (const path of paths) {
+      const read = await readFiles([{ path, content: readFileSync(path) }]);
+      writeFilled(read, await fit(read.views, { threads: 1 }));
+    }
+  };
+  yield {
+    measure,
+    least: 3,
+    ...(await interleave(
+      () => runR("missforest.R", ...paths)[0][0],
+      () => seconds(fillAll),
     )),
   };
 }

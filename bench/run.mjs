@@ -8,7 +8,7 @@ import { edge } from "./edge.mjs";
 import { browser, gramKernel, serving, threads } from "./kernels.mjs";
 import { league } from "./league.mjs";
 import { againstLibmf } from "./libmf.mjs";
-import { againstRsparse, againstSoftImpute } from "./r-peers.mjs";
+import { againstMissForest, againstRsparse, againstSoftImpute } from "./r-peers.mjs";
 import { hundredMillion, repeatedFits, scaling, warmStart } from "./scale.mjs";
 
 const SECTIONS = {
@@ -22,6 +22,7 @@ const SECTIONS = {
   repeat: repeatedFits,
   rsparse: againstRsparse,
   softimpute: againstSoftImpute,
+  missforest: againstMissForest,
   threads,
   scaling,
   libmf: againstLibmf,

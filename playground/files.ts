@@ -26,6 +26,7 @@ const CONTROLS: [string, keyof FileOptions, Record<string, unknown>?][] = [
   ["duplicates", "duplicates", { sum: "sum", mean: "mean", last: "last" }],
   ["delimiter", "delimiter", { comma: ",", semicolon: ";", tab: "\t", space: " " }],
   ["decimal", "decimal", { point: ".", comma: "," }],
+  ["dates", "dates", { dmy: "dmy", mdy: "mdy" }],
   ["encoding", "encoding", { "windows-1252": "windows-1252", "utf-16le": "utf-16le" }],
 ];
 

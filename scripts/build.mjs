@@ -4,6 +4,7 @@ import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from "nod
 import { build } from "esbuild";
 import { rollup } from "rollup";
 import { dts } from "rollup-plugin-dts";
+import { minify } from "terser";
 
 const ENTRIES = {
   index: "index",
@@ -90,6 +91,27 @@ await bundleCommonJs();
 // Nothing here has side effects, and bundlers warn about imports that are only for those.
 for (const file of readdirSync("dist", { recursive: true }).filter((name) => name.endsWith(".js"))) {
   writeFileSync(`dist/${file}`, readFileSync(`dist/${file}`, "utf8").replace(/^import "\.\/chunk-\w+\.js";\n/gm, ""));
+}
+
+// Bundlers keep the tables of constants whole, names and all. Putting their numbers in place saves an app 2 kB.
+for (const file of readdirSync("dist/web").filter((name) => name.endsWith(".js"))) {
+  const compress = {
+    defaults: false,
+    hoist_props: true,
+    reduce_vars: true,
+    evaluate: true,
+    properties: true,
+    unused: true,
+    passes: 2,
+  };
+  const format = { beautify: true, preserve_annotations: true };
+  const { code } = await minify(readFileSync(`dist/web/${file}`, "utf8"), {
+    module: true,
+    mangle: false,
+    compress,
+    format,
+  });
+  writeFileSync(`dist/web/${file}`, code);
 }
 
 // Only the declarations that the entries reach are shipped.

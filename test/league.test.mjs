@@ -31,6 +31,16 @@ describe.skipIf(!existsSync(`${DATA}/league`))("rows that lack a table (needs PC
   );
 });
 
+describe.skipIf(!existsSync(`${DATA}/league`))("scattered gaps (needs PCMF_DATA)", () => {
+  test.each(["mixed/boys", "mixed/cars", "mixed/glass", "mixed/ozone", "mixed/vehicle", "counts/mite"])(
+    "are filled better than by the best peer in %s",
+    (name) => {
+      const loss = runLeagueTask(DATA, name, join(folder, name.replace("/", "-")));
+      expect(loss).toBeLessThan(Math.min(...Object.values(leaguePeers(DATA)[name])));
+    },
+  );
+});
+
 const hasReference = existsSync(`${DATA}/league`) && spawnSync("python3", ["-c", "import numpy"]).status === 0;
 
 describe.skipIf(!hasReference)("the league's own scorer (needs PCMF_DATA, and Python with numpy)", () => {

@@ -10,7 +10,7 @@ import { sweep } from "../src/fit/automatic/sweep.ts";
 import { prepare } from "../src/fit/prepare.ts";
 import { cells } from "../src/input/cells.ts";
 import { floatsOf, holdDense, putSmall, setColumn } from "../src/linalg/dense.ts";
-import { observationOf } from "../src/observe/kinds.ts";
+import { learnerOf } from "../src/observe/kinds.ts";
 import { halfStep } from "../src/solve/half-step.ts";
 import { memoryExecutor } from "../src/solve/memory-executor.ts";
 import { randomSource } from "./support/planted.mjs";
@@ -43,7 +43,7 @@ async function setUp(kinds, { whole = false } = {}) {
   const views = dataset.views.map(({ kind, weight }, view) => ({
     kind,
     weight,
-    noise: observationOf({ kind }).startNoise(scalings[view], executor.counts[view]),
+    noise: learnerOf({ kind }).startNoise(scalings[view], executor.counts[view]),
     noiseGroups: scalings[view].noiseGroups,
   }));
   const posterior = emptyPosterior(workspace, graph, SIZES, views, []);

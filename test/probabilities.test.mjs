@@ -97,3 +97,48 @@ test("unrelated categories give no factors", async () => {
   const model = await fit({ t: table(rows) });
   expect(model.factors("rows", { weak: true }).factors).toEqual([]);
 });
+
+test("a column of 0 and 1 is binary: it is filled with the probability of a 1, and gives both", async () => {
+  const rows = plantKinds(600).map(({ kind, row }) => ({
+    ...row,
+    kind: row.kind && Number(kind === "k0"),
+    word: row.x > 1 ? "y" : "n",
+  }));
+  const model = await fit({ t: table(rows, { row: "id" }) });
+  expect(
+    model
+      .types("t")
+      .filter(({ type }) => type === "binary")
+      .map(({ column }) => column),
+  ).toEqual(["kind", "word"]);
+  const { value, probabilities } = model.estimate("t", 0, "kind");
+  expect(probabilities).toEqual([
+    { level: 0, probability: 1 - value },
+    { level: 1, probability: value },
+  ]);
+  const filled = model.fill("t", { probabilities: true });
+  expect(filled.probabilities[0][filled.columns.indexOf("kind")][1].probability).toBeCloseTo(value, 4);
+  await expect(fit({ t: table([[1], [2], [2], [3]], { types: { 0: "binary" } }) })).rejects.toThrow(
+    /row 3, column 0: a binary column has two levels/,
+  );
+});
+
+test("hundreds of levels are told apart, with probabilities that hold, and each gives its own mean", async () => {
+  const random = randomSource("towns");
+  const centres = range(200).map(() => range(4).map(random.normal));
+  const truth = range(2400)
+    .map(() => random.below(200))
+    .map((town) => [`town ${town}`, ...centres[town].map((own) => own + 0.15 * random.normal())]);
+  const given = truth.map((row) => row.map((value) => (random.uniform() < 0.15 ? null : value)));
+  const first = await fit({ t: table(given) });
+  for (const model of [load(first.save()), await fit({ t: table(given) }, { start: first })]) {
+    const { values, probabilities } = model.fill("t", { probabilities: true });
+    const unlabelled = range(2400).filter((row) => given[row][0] === null);
+    const accuracy = mean(unlabelled.map((row) => Number(values[row][0] === truth[row][0])));
+    const claimed = mean(unlabelled.map((row) => Math.max(...probabilities[row][0].map((own) => own.probability))));
+    expect(accuracy).toBeGreaterThan(0.75);
+    expect(Math.abs(claimed - accuracy)).toBeLessThan(0.06);
+    const gaps = range(2400).filter((row) => given[row][0] !== null && given[row][1] === null);
+    expect(Math.sqrt(mean(gaps.map((row) => (values[row][1] - truth[row][1]) ** 2)))).toBeLessThan(0.18);
+  }
+});

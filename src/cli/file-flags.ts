@@ -1,14 +1,16 @@
 // The flags that say how to read each file. VIEW is a file's name without its extension, or its path.
 
 import type { Command } from "commander";
+import Papa from "papaparse";
 import { badOption, oneOf } from "../checks.js";
 import { PcmfError, show, showAll } from "../errors.js";
+import { cleanField } from "../files/csv.js";
 import { baseName, type FileOptions, type InputFile, viewName } from "../files/options.js";
 import { type FileReport, type ReadFiles, readFilesAs } from "../files/read.js";
 import { openSheet } from "../files/sheet.js";
 import { headOf } from "../files/text.js";
 import { earlierVariables } from "../fit/warm-start.js";
-import { DECLARED_TYPES } from "../input/classify.js";
+import { DECLARED_TYPES, type DeclaredType } from "../input/classify.js";
 import { Model } from "../model/model.js";
 import { inputFile } from "./disk.js";
 import { repeated } from "./flags.js";
@@ -42,6 +44,7 @@ const SETTINGS: Record<string, [keyof FileOptions, string, string]> = {
   name: ["name", "name", "the view's name"],
   delimiter: ["delimiter", "text", 'the field separator, or "tab"'],
   decimal: ["decimal", "mark", "the decimal mark: . or ,"],
+  dates: ["dates", "order", "the order in dates such as 03/04/2024: dmy, mdy or ymd"],
   encoding: ["encoding", "name", "such as windows-1252 or utf-16le"],
   skip: ["skip", "lines", "non-empty lines above the header"],
 };
@@ -57,11 +60,17 @@ export function addFileFlags(command: Command, only?: string[]): Command {
   for (const [name, [, value, help]] of Object.entries(SETTINGS).filter(wanted))
     command.option(`--${name} <[view=]${value}>`, help, repeated);
   if (wanted(["type", undefined]))
-    command.option(
-      "--type <[view=]columns=type>",
-      `the type of columns, or of * for the rest: ${DECLARED_TYPES.join(", ")}`,
-      repeated,
-    );
+    command
+      .option(
+        "--type <[view=]columns=type>",
+        `the type of columns, or of * for the rest: ${DECLARED_TYPES.join(", ")}`,
+        repeated,
+      )
+      .option(
+        "--order <[view=]columns=levels>",
+        "make columns ordered, with these levels from the lowest on",
+        repeated,
+      );
   return command.optionsGroup("Options:");
 }
 
@@ -115,14 +124,29 @@ export async function inputFiles(paths: readonly string[], flags: FileFlags): Pr
   for (const [name, [options]] of Object.entries(SWITCHES)) {
     for (const file of given(flags, name).flatMap((view) => named(name, view))) Object.assign(file.options, options);
   }
+  const declare = async (flag: string, view: string | undefined, columns: string, type: DeclaredType) => {
+    for (const column of columns.split(","))
+      for (const { options } of view === undefined ? await filesWith(column, files) : named(flag, view))
+        options.types = { ...options.types, [column]: type };
+  };
   for (const text of given(flags, "type")) {
     const [type, columns, ...view] = text.split("=").reverse();
     if (!columns) throw badOption("--type", "COLUMN=TYPE or VIEW=COLUMN=TYPE", text);
-    for (const column of columns.split(","))
-      for (const { options } of view.length > 0
-        ? named("type", view.reverse().join("="))
-        : await filesWith(column, files))
-        options.types = { ...options.types, [column]: oneOf(`The type of ${show(column)}`, type, DECLARED_TYPES) };
+    await declare(
+      "type",
+      view.reverse().join("=") || undefined,
+      columns,
+      oneOf(`The type of ${show(columns)}`, type, DECLARED_TYPES),
+    );
+  }
+  for (const text of given(flags, "order")) {
+    // A level may hold an equals sign, and one that holds a comma is quoted.
+    const parts = text.split("=");
+    const [view, columns, ...rest] = parts.length > 2 && matching(parts[0]).length > 0 ? parts : [undefined, ...parts];
+    if (!columns || rest.length === 0)
+      throw badOption("--order", "COLUMN=LEVEL,LEVEL,… or VIEW=COLUMN=LEVEL,LEVEL,…", text);
+    const [levels = []] = Papa.parse<string[]>(rest.join("="), { delimiter: "," }).data;
+    await declare("order", view, columns, levels.map(cleanField));
   }
   return files;
 }

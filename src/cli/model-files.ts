@@ -3,6 +3,7 @@ import type { Id } from "../data/ids.js";
 import { unusedOf, type Variable } from "../data/schema.js";
 import type { CellValue } from "../data/values.js";
 import { PcmfError, show, showAll } from "../errors.js";
+import { typedColumns } from "../files/cells.js";
 import { cleanField } from "../files/csv.js";
 import { isMatrixMarket } from "../files/matrix-market.js";
 import { type InputFile, viewName } from "../files/options.js";
@@ -10,7 +11,6 @@ import { readFile, reportOf } from "../files/read.js";
 import type { Reading } from "../files/reading.js";
 import { columnName, findColumn, openSheet, type Sheet, sameName } from "../files/sheet.js";
 import { headOf } from "../files/text.js";
-import { typedRows } from "../files/wide.js";
 import { typedVariables } from "../model/columns.js";
 import { findView } from "../model/lookup.js";
 import { Model, type ViewInfo } from "../model/model.js";
@@ -81,7 +81,7 @@ export function idColumns(
   return [first, second];
 }
 
-function modelVariables(model: Model, view: string): Variable[] {
+export function modelVariables(model: Model, view: string): Variable[] {
   const fitted = Model.fittedOf(model);
   return typedVariables(fitted, findView(fitted, view));
 }
@@ -116,13 +116,13 @@ function* cellsOf(
   known: Variable[],
 ): Generator<[row: string, column: string, value: CellValue]> {
   const { rowIds, columnIds, starts, columns, values, variables } = data;
-  // The model turns a category into cells itself, and says which levels it lacks.
-  if (table && variables.some(({ levels }) => levels)) {
-    const [names, unused] = [table.variables.map((column) => columnName(table, column)), unusedOf(variables)];
-    for (const [record, cells] of typedRows(table, known).entries()) {
-      const id = cleanField(table.records[record][table.row]);
-      for (const [index, name] of names.entries()) if (!unused.includes(name)) yield [id, name, cells[index]];
-    }
+  // The model encodes levels, dates and censored readings itself, and says which levels it lacks.
+  if (table && variables.some(({ type, law }) => !["number", "text"].includes(type) || law)) {
+    const [ids, unused] = [table.records.map((fields) => cleanField(fields[table.row])), unusedOf(variables)];
+    const [names, typed] = [table.variables.map((column) => columnName(table, column)), typedColumns(table, known)];
+    for (const [record, id] of ids.entries())
+      for (const [index, name] of names.entries())
+        if (!unused.includes(name)) yield [id, name, typed[index].values[record]];
     return;
   }
   for (const [row, id] of rowIds.entries())

@@ -1,23 +1,30 @@
 import type { Id } from "./ids.js";
-import type { Units } from "./units.js";
+import type { Unit, Units } from "./units.js";
 
-export type VariableType = "number" | "category" | "list" | "text";
+export type VariableType = "number" | "category" | "list" | "ordered" | "date" | "text";
 
-/** How a column of numbers is fitted: as it is, or on a log scale. */
-export const NUMBER_TYPES = ["number", "count", "positive"] as const;
+/** How a column of numbers is fitted: as it is, on a log scale, or as the probability of a 1 in a column of 0 and 1. */
+export const NUMBER_TYPES = ["number", "count", "positive", "binary"] as const;
 export type NumberType = (typeof NUMBER_TYPES)[number];
 
 /** A column's type, as users see it. */
 export type ColumnType = NumberType | VariableType;
 
+/** A normal law on a scale: see `Unit`. */
+export type Law = Pick<Unit, "centre" | "scale" | "pivot">;
+
 /** A column of a table as the user knows it. It is fitted as any number of columns: see observe/variables.ts. */
 export interface Variable {
   id: Id;
   type: VariableType;
-  /** Those of a category or a list, sorted. */
+  /** Those of a category or a list, sorted, or of an ordered variable, from the lowest on. */
   levels?: Id[];
   /** Of a number, if it was declared or is not "number". */
   numberType?: NumberType;
+  /** Of a number that had censored readings: see observe/censored.ts. */
+  law?: Law;
+  /** Of a date: its ISO 8601 form with zeros for digits. */
+  dateFormat?: string;
 }
 
 /** What a view's values mean. It is decided when the view is first fitted, and saved in the model. */
@@ -25,6 +32,14 @@ export interface Schema {
   /** A table's variables. Other kinds of view have none. */
   variables: Variable[];
   units: Units;
+}
+
+export function columnTypeOf({ type, levels, numberType }: Variable): ColumnType {
+  return numberType ?? (type === "category" && levels?.length === 2 ? "binary" : type);
+}
+
+export function isLogarithmic(type: ColumnType | undefined): boolean {
+  return type === "count" || type === "positive";
 }
 
 export function numberVariables(ids: readonly Id[]): Variable[] {

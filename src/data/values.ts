@@ -2,7 +2,7 @@ import { PcmfError, show } from "../errors.js";
 import type { Id } from "./ids.js";
 
 /** `null`, `undefined`, `NaN`, empty text and words such as `NA` are missing. `0` is observed. */
-export type CellValue = number | string | boolean | null | undefined;
+export type CellValue = number | string | boolean | Date | null | undefined;
 
 const MISSING = /^(|na|n\/a|#n\/a|nan|null|<na>)$/i;
 const DECIMAL = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
@@ -36,7 +36,17 @@ export function cellPlace(view: string, row: Id, column: Id): string {
   return `View ${show(view)}, row ${show(row)}, column ${show(column)}`;
 }
 
-export function badCell(place: string, value: unknown, wayOut = "Correct it, or leave the cell empty."): PcmfError {
-  const problem = toNumber(value) === undefined ? "is not a number" : `is not a finite number within ±${LARGEST}`;
-  return new PcmfError("bad-input", `${place}: ${show(value)} ${problem}. ${wayOut}`);
+/** Says what is wrong with a value that should be a usable number, or else a date. */
+export function cellProblem(value: unknown, isDate = false): string {
+  const wanted = toNumber(value) === undefined ? "a number" : `a finite number within ±${LARGEST}`;
+  return `${show(value)} is not ${isDate ? "a date such as 2024-01-31" : wanted}.`;
+}
+
+export function badCell(
+  place: string,
+  value: unknown,
+  wayOut = "Correct it, or leave the cell empty.",
+  isDate = false,
+): PcmfError {
+  return new PcmfError("bad-input", `${place}: ${cellProblem(value, isDate)} ${wayOut}`);
 }

@@ -28,7 +28,11 @@ function checkTypes(variables: Variable[], test: ViewData): void {
   const trained = variablesById(variables);
   for (const { id, type, levels } of test.variables) {
     const known = trained.get(String(id));
-    if (!known || known.type === "text" || (type !== "text" && !levels === !known.levels)) continue;
+    const areRanks = [type, known?.type].includes("ordered");
+    const agrees = areRanks
+      ? String([type, levels]) === String([known?.type, known?.levels])
+      : !levels === !known?.levels;
+    if (!known || known.type === "text" || (type !== "text" && agrees)) continue;
     const wayOut = "Give the test rows as a table, without declaring that column's type.";
     throw new PcmfError(
       "bad-input",

@@ -7,6 +7,7 @@ import type { Fitted, FittedView } from "../model/fitted.js";
 import { countsOf, lineOf } from "../model/lines.js";
 import { findCoded, setOn } from "../model/lookup.js";
 import { predictCoded, predictValue } from "../model/predict.js";
+import { rankCountsOf } from "../model/ranks.js";
 import { ownPlaces, recommend } from "../model/recommend.js";
 import { subjectOf } from "../model/subject.js";
 import { observationOf } from "../observe/kinds.js";
@@ -64,19 +65,22 @@ export function heldOutErrors(fitted: Fitted, view: FittedView, test: ViewData):
   });
 }
 
-/** Whether each held-out category was guessed, beside always guessing its commonest level. Lists are left out. */
+/** Whether each held-out level was guessed, beside always guessing its commonest level. Lists are left out. */
 export function heldOutLevels(fitted: Fitted, view: FittedView, test: ViewData): RowResult<boolean>[] {
-  const categories = test.variables.filter(({ type }) => type === "category");
+  const categories = test.variables.filter(({ type }) => type === "category" || type === "ordered");
   if (categories.length === 0) return [];
   const summaries = summariseColumns(view, setOn(fitted, view, 1).ids.length);
-  return placeVariables(categories, test.columnIds).flatMap(({ id, levels = [], places }) => {
+  return placeVariables(categories, test.columnIds).flatMap(({ id, type, codec, places }) => {
     const trained = findCoded(fitted, view, id);
     if (!trained) return [];
-    const commonest = trained.codec.decode(trained.places.map((place) => summaries[place].mean));
+    const shares =
+      type === "ordered" ? rankCountsOf(fitted, view, trained) : trained.places.map((place) => summaries[place].mean);
+    const commonest = trained.levels?.[shares.indexOf(Math.max(...shares))];
     return rowsOf(test).flatMap(({ row, cells }) => {
-      const cell = cells.find((own) => test.values[own] === 1 && places.includes(test.columns[own]));
-      if (cell === undefined) return [];
-      const isRight = (guess: Id) => String(guess) === String(levels[places.indexOf(test.columns[cell])]);
+      const own = new Map(cells.map((cell) => [test.columns[cell], test.values[cell]]));
+      if (!own.has(places[0])) return [];
+      const truth = codec.decode(places.map((place) => own.get(place) as number));
+      const isRight = (guess?: Id) => String(guess) === String(truth);
       const { value: guess } = predictCoded(fitted, view, subjectOf(fitted, view.placements[0].set, row), trained);
       return [{ row, model: isRight(guess), baseline: isRight(commonest) }];
     });

@@ -15,6 +15,8 @@ export interface FileOptions {
   skip?: number;
   delimiter?: string;
   decimal?: "." | ",";
+  /** The order of day, month and year, in dates such as 03/04/2024. */
+  dates?: "dmy" | "mdy" | "ymd";
   /** A label that `TextDecoder` knows. Default UTF-8. */
   encoding?: string;
   /** Columns, by name or by position from 1. Naming `column` or `value` makes the file long. */
@@ -26,7 +28,7 @@ export interface FileOptions {
   ignore?: readonly string[];
   categories?: readonly string[];
   numbers?: readonly string[];
-  /** By column, with `"*"` for all the others. */
+  /** By column, with `"*"` for all the others. An array of levels makes a column ordered. */
   types?: Readonly<Record<string, DeclaredType>>;
   rowSet?: string;
   columnSet?: string;
@@ -43,6 +45,7 @@ export const FILE_OPTIONS = [
   "skip",
   "delimiter",
   "decimal",
+  "dates",
   "encoding",
   "row",
   "column",

@@ -1,8 +1,9 @@
 import { knownOptions, oneOf } from "../checks.js";
-import { categoriesOf, type Variable, variablesById } from "../data/schema.js";
+import { categoriesOf, unusedOf, type Variable, variablesById } from "../data/schema.js";
 import type { View, ViewKind, Views } from "../data/view.js";
 import { PcmfError, show } from "../errors.js";
 import { recogniseCodes } from "../input/codes.js";
+import { DATE_ORDERS } from "./dates.js";
 import { detectLayout } from "./layout.js";
 import { type FileLink, linkReadings } from "./links.js";
 import { readLong } from "./long.js";
@@ -45,6 +46,7 @@ export async function readFile(file: InputFile, known: readonly Variable[] = [])
   knownOptions(file.path, file.options ?? {}, FILE_OPTIONS);
   oneOf("layout", file.options?.layout ?? "long", ["long", "wide"]);
   oneOf("decimal", file.options?.decimal ?? ".", [".", ","]);
+  oneOf("dates", file.options?.dates ?? "dmy", DATE_ORDERS);
   const head = await headOf(file);
   if (isMatrixMarket(head) && file.options?.types)
     throw fileError(file, undefined, "a Matrix Market file's columns have no types. Leave out --type.", "bad-option");
@@ -57,8 +59,8 @@ export async function readFile(file: InputFile, known: readonly Variable[] = [])
 export function reportOf({ file, layout, data, value, unused, notes }: Reading): FileReport {
   const { name, kind, rowSet, columnSet, rowIds, columnIds, columns, variables } = data;
   const categories = categoriesOf(variables);
-  const levels = categories.reduce((count, category) => count + category.levels.length - 1, 0);
-  const sizes = { rows: rowIds.length, columns: columnIds.length - levels, cells: columns.length };
+  const width = variables.length > 0 ? variables.length - unusedOf(variables).length : columnIds.length;
+  const sizes = { rows: rowIds.length, columns: width, cells: columns.length };
   return {
     path: file.path,
     view: name,
@@ -79,9 +81,9 @@ function viewOfReading({ data, readAs }: Reading): View {
   const { rowSet, columnSet, variables } = data;
   const read = (name: string, known: readonly Variable[] = []) => {
     const own = variablesById(variables);
-    const differs = ({ id, type, levels }: Variable) => {
-      const variable = own.get(String(id));
-      return variable && JSON.stringify([type, levels]) !== JSON.stringify([variable.type, variable.levels]);
+    const differs = (variable: Variable) => {
+      const formOf = ({ type, levels, law }: Variable) => JSON.stringify([type, levels, law]);
+      return formOf(variable) !== formOf(own.get(String(variable.id)) ?? variable);
     };
     return { ...(readAs && known.some(differs) ? readAs(known) : data), name, rowSet, columnSet };
   };

@@ -1,5 +1,6 @@
 import type { Variable } from "../data/schema.js";
 import type { ViewData } from "../data/view.js";
+import type { DeclaredType } from "../input/classify.js";
 import type { Decimal } from "./numbers.js";
 import type { InputFile } from "./options.js";
 import type { Sheet } from "./sheet.js";
@@ -11,8 +12,9 @@ export interface TypedTable {
   records: string[][];
   row: number;
   variables: number[];
-  /** Those of `variables` that are declared as categories. */
-  categories: number[];
+  /** The types that the options give some of `variables`. */
+  declared: Map<number, DeclaredType>;
+  lineOf(record: number, column: number): number | undefined;
   decimal: Decimal;
 }
 

@@ -1,22 +1,22 @@
 import { range } from "../arrays.js";
-import { unusedOf, type Variable, variablesById } from "../data/schema.js";
-import { badCell, type CellValue } from "../data/values.js";
+import { unusedOf, type Variable } from "../data/schema.js";
 import type { ViewData } from "../data/view.js";
 import { show } from "../errors.js";
-import { areCodes, type DeclaredType } from "../input/classify.js";
+import type { DeclaredType } from "../input/classify.js";
 import { checkCellCount } from "../input/compress.js";
-import { OTHER_COLUMNS, STRAY_FOR_MODEL, StrayCell, table } from "../input/table.js";
+import { StrayCell } from "../input/strays.js";
+import { OTHER_COLUMNS, table } from "../input/table.js";
+import { splitCensored } from "../observe/censored.js";
+import { typedColumns } from "./cells.js";
 import { cleanField } from "./csv.js";
 import { declaredColumns } from "./declared.js";
 import type { Layout } from "./layout.js";
-import { detectDecimal, parseNumber } from "./numbers.js";
+import { detectDecimal, looksNumeric, parseNumber } from "./numbers.js";
 import { ambiguous, fileError, viewName } from "./options.js";
 import { dialectNotes, type Reading, type TypedTable } from "./reading.js";
 import { columnName, findColumn, type Sheet } from "./sheet.js";
 
-type Turned = Omit<TypedTable, "decimal" | "categories"> & {
-  lineOf(record: number, column: number): number | undefined;
-};
+type Turned = Omit<TypedTable, "decimal" | "declared">;
 
 async function collect(sheet: Sheet, { row, variables }: Layout & { layout: "wide" }): Promise<Turned> {
   let [records, lines]: [string[][], number[]] = [[], []];
@@ -71,85 +71,52 @@ function checkIds({ sheet: { file }, row, lineOf }: Turned, ids: string[], colum
   }
 }
 
-/** A cell as `table` takes it: a number where it reads as one, else its text. */
-function cellValue(text: string, decimal: TypedTable["decimal"]): CellValue {
-  const number = parseNumber(text, decimal);
-  if (number !== undefined) return Number.isFinite(number) || Number.isNaN(number) ? number : text;
-  // With decimal commas, 1.5 is a stray, and must not be read as a number further on.
-  return parseNumber(text, ".") === undefined ? text : `~${text}`;
+/** The way out of a stray cell, in flags. */
+function adviceFor({ remedy, wayOut }: StrayCell, view: string, name: string): string {
+  const column = `${view}=${name}`;
+  if (remedy === "category")
+    return `Correct it, leave the cell empty, or pass --category ${column} or --ignore ${column}.`;
+  if (remedy === "order") return `Correct it, or list the levels from the lowest on: --order ${column}=LEVEL,LEVEL,…`;
+  return remedy === "model" || remedy === "date" ? wayOut : `Correct it, or pass --type ${column}=${remedy}.`;
 }
 
-/** A category that is declared, made of codes, or known to a model by words alone, keeps its text: `007` is not 7. */
-function keepsText(typed: TypedTable, column: number, texts: string[], known: Map<string, Variable>): boolean {
-  const variable = known.get(columnName(typed, column));
-  if (variable?.levels) return variable.levels.every((level) => typeof level === "string");
-  return typed.categories.includes(column) || areCodes(texts);
-}
-
-/** The cells of each record's variables. */
-export function typedRows(typed: TypedTable, known: readonly Variable[]): CellValue[][] {
-  const { records, variables, decimal } = typed;
-  const byId = variablesById(known);
-  const columns = variables.map((column): CellValue[] => {
-    const texts = records.map((fields) => cleanField(fields[column]));
-    return keepsText(typed, column, texts, byId) ? texts : texts.map((text) => cellValue(text, decimal));
-  });
-  return records.map((_, row) => columns.map((values) => values[row]));
-}
-
-function readCells(
-  typed: TypedTable & Turned,
-  rowIds: string[],
-  declared: Map<number, DeclaredType>,
-  known: readonly Variable[],
-): ViewData {
+function readCells(typed: TypedTable, rowIds: string[], known: readonly Variable[]): ViewData {
   const {
     sheet: { file },
     records,
     variables,
+    declared,
     decimal,
     lineOf,
   } = typed;
   const { kind, weight, duplicates } = file.options ?? {};
   const [view, named] = [viewName(file), (columns: number[]) => columns.map((column) => columnName(typed, column))];
   const types = new Map([...declared].map(([column, type]) => [columnName(typed, column), type]));
-  const isNumber = ({ id }: Variable) => (types.get(String(id)) ?? "category") !== "category";
+  const declaredAs = (type: DeclaredType) => [...types.keys()].filter((id) => types.get(id) === type);
   // The lists are older than the types, and have always been allowed for any kind of view.
   const typeOptions = file.options?.types
     ? { types: Object.fromEntries(types) }
-    : { categories: named(typed.categories), numbers: [...types.keys()].filter((id) => types.get(id) === "number") };
+    : { categories: declaredAs("category"), numbers: declaredAs("number") };
   try {
-    return table(
-      typedRows(
-        typed,
-        known.filter((variable) => !isNumber(variable)),
-      ),
-      {
-        rowIds,
-        columnIds: named(variables),
-        kind,
-        weight,
-        duplicates,
-        ...typeOptions,
-      },
-    ).read(view, known);
+    const columns = typedColumns(typed, known);
+    const rows = records.map((_, row) => columns.map(({ values }) => values[row]));
+    return table(rows, { rowIds, columnIds: named(variables), kind, weight, duplicates, ...typeOptions }).read(
+      view,
+      known,
+    );
   } catch (error) {
     if (!(error instanceof StrayCell)) throw error;
     const column = variables[error.column];
     const name = columnName(typed, column);
-    const wayOut = error.typedByModel
-      ? STRAY_FOR_MODEL
-      : `Correct it, leave the cell empty, or pass --category ${view}=${name} or --ignore ${view}=${name}.`;
     const text = cleanField(records[error.row][column]);
     const place = `row ${show(rowIds[error.row])}, column ${show(name)}`;
-    const mixed = Number.isFinite(parseNumber(text, ".")) && decimal === ",";
-    throw fileError(
-      file,
-      lineOf(error.row, column),
-      mixed
-        ? `${place}: ${show(text)} has a decimal point, but the file has decimal commas. ${wayOut}`
-        : badCell(place, text, wayOut).message,
-    );
+    const isMixed =
+      decimal === "," && parseNumber(text, ",") === undefined && looksNumeric(splitCensored(text)?.[0] ?? text);
+    const problem =
+      isMixed && text.includes(".")
+        ? `${show(text)} has a decimal point, but the file has decimal commas.`
+        : error.problem(text);
+    throw fileError(file, lineOf(error.row, column), `${place}: ${problem} ${adviceFor(error, view, name)}`);
   }
 }
 
@@ -170,7 +137,8 @@ export async function readWide(
   );
   function* fields(): Generator<[string, number]> {
     for (const [record, typed] of records.entries())
-      for (const column of variables) yield [typed[column].trim(), lineOf(record, column) as number];
+      for (const column of variables)
+        yield [splitCensored(typed[column])?.[0] ?? typed[column].trim(), lineOf(record, column) as number];
   }
   const decimal = detectDecimal(file, sheet.dialect.delimiter, fields());
   const declared = declaredColumns({ file, names: turned.names }, variables);
@@ -181,12 +149,8 @@ export async function readWide(
     const problem = `column ${show(unfitted)} is given a type, but holds the ids or is ignored. Leave out its type, or name the ids with --row.`;
     throw fileError(file, undefined, problem, "bad-option");
   }
-  const typed = {
-    ...turned,
-    decimal,
-    categories: [...declared.keys()].filter((column) => declared.get(column) === "category"),
-  };
-  const readAs = (types: readonly Variable[]) => readCells(typed, rowIds, declared, types);
+  const typed = { ...turned, decimal, declared };
+  const readAs = (types: readonly Variable[]) => readCells(typed, rowIds, types);
   const data = readAs(known);
   return {
     file,

@@ -1,12 +1,17 @@
 import { range } from "../arrays.js";
 import { knownOptions, wholeNumber } from "../checks.js";
+import { type Variable, variablesById } from "../data/schema.js";
 import { isMissingText } from "../data/values.js";
 import { LIMITS } from "../limits.js";
 import type { Filled, FillOptions } from "../model/fill.js";
-import type { Model } from "../model/model.js";
+import { findView } from "../model/lookup.js";
+import { Model } from "../model/model.js";
 import { ESTIMATE_OPTIONS } from "../model/present.js";
 import { observationOf } from "../observe/kinds.js";
+import { codecOf } from "../observe/variables.js";
+import { typedColumns } from "./cells.js";
 import { cleanField, formatCsv } from "./csv.js";
+import { fromIsoDate } from "./dates.js";
 import { formatNumber } from "./numbers.js";
 import { baseName } from "./options.js";
 import type { ReadFiles } from "./read.js";
@@ -25,9 +30,33 @@ function typed(field: string): string {
   return field.startsWith("'") ? cleanField(field) : field.replace(/\r$/, "");
 }
 
+type Writer = (value: number | string) => string;
+
+/** For each of a table's variables: what writes a value as the column's own are written. */
+function writersOf(table: TypedTable, variables: Variable[]): Writer[] {
+  const [{ records, decimal }, byId] = [table, variablesById(variables)];
+  return typedColumns(table, variables).map(({ dateFormat }, index): Writer => {
+    const column = table.variables[index];
+    const variable = byId.get(columnName(table, column));
+    if (variable?.type === "date")
+      return (value) => {
+        const date = String(typeof value === "number" ? codecOf(variable).decode([value]) : value);
+        return dateFormat ? fromIsoDate(date, dateFormat) : date;
+      };
+    const texts = records.map((fields) => fields[column].trim());
+    const percent = texts.every((text) => isMissingText(text) || text.endsWith("%"));
+    return (value) =>
+      typeof value === "string"
+        ? value
+        : percent
+          ? `${formatNumber(100 * value, decimal)}%`
+          : formatNumber(value, decimal);
+  });
+}
+
 /** The typed records with their gaps taken from `grid`, and a new record for each id that the file lacks. */
-function fillRecords(table: TypedTable, filled: Filled, grid: Filled["values"]): string[][] {
-  const { records, row, variables, names, decimal } = table;
+function fillRecords(table: TypedTable, writers: Writer[], filled: Filled, grid: Filled["values"]): string[][] {
+  const { records, row, variables, names } = table;
   const rowPlaces = new Map(filled.rows.map((id, place) => [String(id), place]));
   const columnPlaces = new Map(filled.columns.map((id, place) => [String(id), place]));
   const listed = new Set(records.map((fields) => cleanField(fields[row])));
@@ -38,21 +67,12 @@ function fillRecords(table: TypedTable, filled: Filled, grid: Filled["values"]):
   const places = [...records.map((fields) => cleanField(fields[row])), ...added.map((fields) => fields[row])].map(
     (id) => rowPlaces.get(id) as number,
   );
-  for (const column of variables) {
+  for (const [variable, column] of variables.entries()) {
     const place = columnPlaces.get(columnName(table, column));
     if (place === undefined) continue;
-    const percent = records.every(
-      (fields) => isMissingText(fields[column].trim()) || fields[column].trim().endsWith("%"),
-    );
     out.forEach((fields, index) => {
       const value = isMissingText(fields[column].trim()) ? grid[places[index]][place] : null;
-      if (value !== null)
-        fields[column] =
-          typeof value === "string"
-            ? value
-            : percent
-              ? `${formatNumber(100 * value, decimal)}%`
-              : formatNumber(value, decimal);
+      if (value !== null) fields[column] = writers[variable](value);
     });
   }
   return out;
@@ -112,11 +132,12 @@ export function writeFilled(
       name: baseName(file.path).replace(/(?<=.)(\.[^.]*)?$/, `${suffix}$&`),
       text,
     });
+    const writers = writersOf(table, findView(Model.fittedOf(model), data.name).schema.variables);
     const wanted = { interval: observationOf(data).isMeasured ? interval : undefined, typical, round, probabilities };
     if (draws !== undefined) {
       return range(wholeNumber("draws", draws, 1, LIMITS.draws), 1).map((draw) => {
         const drawn = model.fill(data.name, { ...wanted, draw });
-        return fileOf(`.${draw}`, format(table, fillRecords(table, drawn, drawn.values), verbatim));
+        return fileOf(`.${draw}`, format(table, fillRecords(table, writers, drawn, drawn.values), verbatim));
       });
     }
     const filled = model.fill(data.name, wanted);
@@ -130,9 +151,9 @@ export function writeFilled(
       );
     const grids = Object.entries({ "": filled.values, ".lower": bound(filled.lower), ".upper": bound(filled.upper) });
     const texts = grids.flatMap(([suffix, grid]) =>
-      grid ? [[suffix, format(table, fillRecords(table, filled, grid), verbatim)]] : [],
+      grid ? [[suffix, format(table, fillRecords(table, writers, filled, grid), verbatim)]] : [],
     );
-    if (probabilities && categories.size > 0)
+    if (probabilities && model.types(data.name).some(({ column, type }) => type === "binary" || categories.has(column)))
       texts.push([".probabilities", formatProbabilities(table, filled, verbatim)]);
     return texts.map(([suffix, text]) => fileOf(suffix, text));
   });

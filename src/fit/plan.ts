@@ -41,7 +41,8 @@ function planWithinCap(
   const shapes = occupiedShapes(data.dataset);
   const planFor = (maxFactors: number) =>
     planAutomatic(data.dataset, data.graph, shapes, { ...settings, path, maxFactors, sharesAll: data.sharesAll });
-  if (earlier) return { ...planFor(storedRank(earlier)), check: undefined, covariances: [], rowRegressions: [] };
+  if (earlier)
+    return { ...planFor(storedRank(earlier)), check: undefined, covariances: [], mixtures: [], rowRegressions: [] };
   const usable = sum(shapes.map((shape) => Math.min(...shape)));
   const wanted = Math.min(settings.maxFactors, usable);
   let plan = planFor(wanted);

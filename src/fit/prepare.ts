@@ -2,12 +2,12 @@
 import { meanWeight, type Values } from "../data/cells.js";
 import type { Dataset, JoinedView } from "../data/dataset.js";
 import { type Graph, graphOf } from "../data/graph.js";
-import { variablesById } from "../data/schema.js";
+import { isLogarithmic, variablesById } from "../data/schema.js";
 import type { ViewData } from "../data/view.js";
 import { PcmfError, show } from "../errors.js";
 import { typedVariables } from "../model/columns.js";
 import type { Fitted, Settings } from "../model/fitted.js";
-import { observationOf } from "../observe/kinds.js";
+import { learnerOf, observationOf } from "../observe/kinds.js";
 import type { Scaling } from "../observe/observation.js";
 import { withNumberTypes } from "../observe/skewed.js";
 
@@ -57,7 +57,7 @@ function typed(view: JoinedView, earlier?: Fitted): JoinedView {
 }
 
 function checkStraight(view: JoinedView): JoinedView {
-  const skewed = view.variables.find(({ numberType = "number" }) => numberType !== "number");
+  const skewed = view.variables.find(({ numberType }) => isLogarithmic(numberType));
   if (!skewed) return view;
   const wayOut = "Leave out the ranks and lambda, or take the logarithms yourself.";
   throw new PcmfError(
@@ -87,7 +87,7 @@ export function prepare(
       standardised: mode === "automatic",
       tamesWildCells: mode === "automatic",
     };
-    return { divisor, scalings: views.map((view) => observationOf(view).scale(view, preparation)) };
+    return { divisor, scalings: views.map((view) => learnerOf(view).scale(view, preparation)) };
   };
   const plain = scaled(1);
   const largest = Math.max(...plain.scalings.map(({ spread }) => spread)) || 1;

@@ -1,23 +1,30 @@
-import { type Id, sortIds } from "../data/ids.js";
+import { type GivenId, type Id, sortIds } from "../data/ids.js";
 import { NUMBER_TYPES, type Variable } from "../data/schema.js";
 import { isUsable, toNumber } from "../data/values.js";
 import { LIST_SEPARATOR, levelsOf } from "../observe/category.js";
+import { toCensored } from "../observe/censored.js";
+import { toTime } from "../observe/date.js";
+import { lawOf } from "./law.js";
 
-/** More levels than this make a column free text, unless it is declared a category. */
-const MOST_LEVELS = 64;
+/**
+ * A text column is a category if its levels are `few` and are used twice on average. It may have up to `most` if they are used
+ * `uses` times, and make no more than `cells`: each level is fitted as a column.
+ */
+const LEVELS = { few: 64, most: 1000, uses: 4, cells: 1e7 };
 
-/** Such as `<0.01`, `~5` or `$12`: a number that cannot be used as it stands. */
+/** With more levels than this, `90+` among numbers is a censored reading, and no last level. */
+const MOST_ORDERED_LEVELS = 20;
+
+/** Such as `<0.01`, `~5` or `$12`: no plain number, but no level either. */
 const NEAR_NUMBER = /^[<>≤≥~=$€£\s]*[+-]?[\d.,]*\d\s*[%$€£]?$/;
 
-export const DECLARED_TYPES = [...NUMBER_TYPES, "category"] as const;
-export type DeclaredType = (typeof DECLARED_TYPES)[number];
+export const DECLARED_TYPES = [...NUMBER_TYPES, "category", "ordered", "date"] as const;
 
-/** Undefined as soon as there are more than `most`. */
-function findLevels(
-  values: readonly unknown[],
-  list: boolean,
-  most = Infinity,
-): { levels: Id[]; mentions: number } | undefined {
+/** The name of a type, or the levels of an ordered column from the lowest on. */
+export type DeclaredType = (typeof DECLARED_TYPES)[number] | readonly GivenId[];
+
+/** Stops at the first level past the `most`. */
+function findLevels(values: readonly unknown[], list: boolean, most = Infinity): { levels: Id[]; mentions: number } {
   const distinct = new Set<Id>();
   let mentions = 0;
   for (const value of values) {
@@ -25,18 +32,49 @@ function findLevels(
       distinct.add(level);
       mentions++;
     }
-    if (distinct.size > most) return undefined;
+    if (distinct.size > most) break;
   }
-  return { levels: [...distinct], mentions };
+  return { levels: sortIds([...distinct]).ids, mentions };
 }
 
 function asCategory(id: Id, values: readonly unknown[], declared: boolean): Variable {
   const list = values.some(
     (value) => Array.isArray(value) || (typeof value === "string" && value.includes(LIST_SEPARATOR)),
   );
-  const found = findLevels(values, list, declared ? Infinity : MOST_LEVELS);
-  if (!found || (!declared && 2 * found.levels.length > found.mentions + 1)) return { id, type: "text" };
-  return { id, type: list ? "list" : "category", levels: sortIds(found.levels).ids };
+  const most = declared ? Infinity : list ? LEVELS.few : LEVELS.most;
+  const { levels, mentions } = findLevels(values, list, most);
+  const repeats =
+    levels.length <= LEVELS.few
+      ? 2 * levels.length <= mentions + 1
+      : LEVELS.uses * levels.length <= mentions && levels.length * mentions <= LEVELS.cells;
+  return declared || (repeats && levels.length <= most)
+    ? { id, type: list ? "list" : "category", levels }
+    : { id, type: "text" };
+}
+
+/** Orders levels such as `<1`, `1`, `2-5` and `5+` by their first numbers. It has none unless that tells them all apart. */
+function asOrdered(id: Id, values: readonly unknown[]): Variable {
+  const keyed = findLevels(values, false).levels.map((level) => {
+    const first = toNumber(level) ?? Number(/-?\d+(\.\d+)?/.exec(String(level))?.[0]);
+    return { level, key: first + 1e-9 * (toCensored(level)?.side ?? 0) };
+  });
+  keyed.sort((a, b) => a.key - b.key);
+  const isClear = keyed.every(({ key }, n) => key > (n > 0 ? keyed[n - 1].key : -Infinity));
+  return { id, type: "ordered", levels: isClear ? keyed.map(({ level }) => level) : [] };
+}
+
+/** Its format is that of the longest value, with zeros for digits and Z for a zone. */
+function asDate(id: Id, values: readonly unknown[]): Variable {
+  const texts = values
+    .filter((value) => Number.isFinite(toTime(value)))
+    .map((value) => (value instanceof Date ? value.toISOString().replace("T00:00:00.000Z", "") : String(value).trim()));
+  const longest = texts.reduce((found, text) => (text.length > found.length ? text : found), "0000-00-00");
+  return { id, type: "date", dateFormat: longest.replace(/ ?[+-]\d\d:?\d\d$/, "Z").replace(/\d/g, "0") };
+}
+
+function asNumber(number: Variable, values: readonly unknown[]): Variable {
+  const law = number.law ?? lawOf(values);
+  return law ? { ...number, law } : number;
 }
 
 /** Texts such as `004004`: three digits or more, all equally many, and some with a zero in front. */
@@ -53,21 +91,37 @@ function inferVariable(id: Id, values: readonly unknown[]): Variable {
   if (areCodes(values)) return asCategory(id, values, false);
   const words = values.filter((value) => !isUsable(toNumber(value)));
   if (words.length === 0) return { id, type: "number" };
+  if (values.every((value) => toTime(value) !== undefined)) return asDate(id, values);
   const numbers = values.filter((value) => Number.isFinite(toNumber(value)));
   const numeric =
     numbers.length >= words.length ||
     new Set(numbers).size > new Set(words).size ||
     words.every((word) => toNumber(word) !== undefined || NEAR_NUMBER.test(String(word)));
-  if (numeric) return { id, type: "number" };
-  return words.some((word) => typeof word === "object" && !Array.isArray(word))
-    ? { id, type: "text" }
-    : asCategory(id, values, false);
+  if (!numeric)
+    return words.some((word) => typeof word === "object" && !Array.isArray(word))
+      ? { id, type: "text" }
+      : asCategory(id, values, false);
+  // Answers such as 1, 2, 3+, or only such as <5 and >5.
+  const areAnswers =
+    words.every((word) => toCensored(word) && (numbers.length === 0 || String(word).trim().endsWith("+"))) &&
+    new Set([...numbers, ...words]).size <= MOST_ORDERED_LEVELS;
+  return areAnswers ? asOrdered(id, values) : asNumber({ id, type: "number" }, values);
 }
 
-/** A model's variable, with any levels that it has not met. */
+function declareVariable(id: Id, values: readonly unknown[], type: DeclaredType): Variable {
+  if (typeof type !== "string") return { id, type: "ordered", levels: levelsOf(type, false) };
+  if (type === "ordered") return asOrdered(id, values);
+  if (type === "date") return asDate(id, values);
+  const areLevels = type === "binary" && !values.every((value) => [0, 1, Number.NaN].includes(toNumber(value) ?? 2));
+  if (type === "category" || areLevels) return asCategory(id, values, true);
+  return asNumber({ id, type: "number", numberType: type }, values);
+}
+
+/** A model's variable. A category takes in any levels that it has not met. */
 function extendVariable(known: Variable, values: readonly unknown[]): Variable {
-  const found = known.levels && findLevels(values, known.type === "list");
-  return found ? { ...known, levels: sortIds([...(known.levels ?? []), ...found.levels]).ids } : known;
+  if (known.type === "number") return asNumber(known, values);
+  if (!known.levels || known.type === "ordered") return known;
+  return { ...known, levels: sortIds([...known.levels, ...findLevels(values, known.type === "list").levels]).ids };
 }
 
 /** Decides what a table's column holds: what the user declares, else what a model knows, else what its values show. */
@@ -77,7 +131,9 @@ export function classifyColumn(
   declared?: DeclaredType,
   known?: Variable,
 ): Variable {
-  if (declared && declared !== "category") return { id, type: "number", numberType: declared };
-  if (known && (!declared || known.levels)) return { ...extendVariable(known, values), id };
-  return declared ? asCategory(id, values, true) : inferVariable(id, values);
+  const own = declared && declareVariable(id, values, declared);
+  // Levels that the model has stay, though these values may lack some.
+  const keepsLevels = typeof declared === "string" && known?.levels && own?.levels;
+  const agrees = !own || (keepsLevels && (own.type === "ordered") === (known.type === "ordered"));
+  return known && agrees ? { ...extendVariable(known, values), id } : (own ?? inferVariable(id, values));
 }

@@ -76,7 +76,8 @@ function asCategory(data: ViewData, levels: number[]): ViewData {
  */
 export function recogniseCodes(data: ViewData, all: readonly ViewData[]): ViewData {
   const decided = { ...data, mayBeCodes: false };
-  if (!data.mayBeCodes || data.columnIds.length !== 1 || data.variables[0].type !== "number") return decided;
+  if (!data.mayBeCodes || data.columnIds.length !== 1 || data.variables[0].type !== "number" || data.variables[0].law)
+    return decided;
   const codes = [...new Set(data.values)].sort((a, b) => a - b);
   if (codes.length < FEWEST_CODES || codes.length > MOST_CODES || !codes.every(Number.isInteger)) return decided;
   const total = { between: 0, linear: 0, chance: 0 };

@@ -2,14 +2,16 @@ import { badOption, isRecord, knownOptions, oneOf } from "../checks.js";
 import { Growing } from "../data/growing.js";
 import { compareIds, type GivenId, type Id, sortIds } from "../data/ids.js";
 import { type Variable, variablesById } from "../data/schema.js";
-import { badCell, type CellValue, cellPlace, isUsable } from "../data/values.js";
+import { type CellValue, isUsable } from "../data/values.js";
 import type { View, ViewData } from "../data/view.js";
 import { PcmfError, show, showAll } from "../errors.js";
+import { levelsOf } from "../observe/category.js";
 import { observationOf } from "../observe/kinds.js";
 import { codecOf } from "../observe/variables.js";
 import { classifyColumn, DECLARED_TYPES, type DeclaredType } from "./classify.js";
 import { checkCellCount, compress } from "./compress.js";
 import { type FlatTable, type Grid, toGrid } from "./grid.js";
+import { type Fault, StrayCell, thirdLevel, unreadable, unsuitable } from "./strays.js";
 import { resolveViewOptions, VIEW_OPTIONS, type ViewOptions } from "./view-options.js";
 
 export interface TableOptions extends ViewOptions {
@@ -19,32 +21,11 @@ export interface TableOptions extends ViewOptions {
   categories?: readonly GivenId[];
   /** Columns to fit as numbers, whatever they look like. */
   numbers?: readonly GivenId[];
-  /** The types of columns, by id, in place of those that their values suggest. `"*"` stands for all the others. */
+  /** The types of columns, by id, in place of those that their values suggest. `"*"` stands for all the others. An array of levels makes a column ordered. */
   types?: Readonly<Record<string, DeclaredType>>;
 }
 
 export const OTHER_COLUMNS = "*";
-
-export const STRAY_FOR_MODEL = "The model has numbers in this column. Correct it, or leave the cell empty.";
-
-/** A word or an infinity in a column of numbers. `row` and `column` are positions in the input. */
-export class StrayCell extends PcmfError {
-  constructor(
-    grid: Grid,
-    view: string,
-    readonly row: number,
-    readonly column: number,
-    readonly typedByModel: boolean,
-  ) {
-    const wayOut = typedByModel
-      ? STRAY_FOR_MODEL
-      : "Correct it, leave the cell empty, or list the column in the option categories.";
-    super(
-      "bad-input",
-      badCell(cellPlace(view, grid.rowIds[row], grid.columnIds[column]), grid.column(column)[row], wayOut).message,
-    );
-  }
-}
 
 function declaredTypes(
   grid: Grid,
@@ -61,7 +42,10 @@ function declaredTypes(
   ]);
   const known = new Set(grid.columnIds.map(String));
   for (const [column, type] of declared) {
-    oneOf(`The type of view ${show(view)}, column ${show(column)}`, type, DECLARED_TYPES);
+    const what = `The type of view ${show(view)}, column ${show(column)}`;
+    if (!Array.isArray(type)) oneOf(what, type, DECLARED_TYPES);
+    else if (type.length < 2 || new Set(levelsOf(type, false).map(String)).size !== type.length)
+      throw badOption(what, "two levels or more, each given once", type);
     if (!known.has(column) && column !== OTHER_COLUMNS)
       throw new PcmfError(
         "bad-option",
@@ -73,14 +57,10 @@ function declaredTypes(
   return declared;
 }
 
-function checkAllowed({ numberType }: Variable, number: number, place: () => string): void {
-  if (numberType === "count" ? Number.isInteger(number) && number >= 0 : numberType !== "positive" || number >= 0)
-    return;
-  const other = number < 0 ? "number" : "positive";
-  throw new PcmfError(
-    "bad-input",
-    `${place()}: a column of type ${numberType} cannot hold ${number}. Correct it, or give the column the type ${other}.`,
-  );
+/** The row in which a category's third level first appears, or −1. */
+function rowOfThirdLevel(values: readonly unknown[]): number {
+  const seen = new Set<string>();
+  return values.findIndex((value) => levelsOf(value, true).some((level) => seen.add(String(level)).size > 2));
 }
 
 function readTable(grid: Grid, options: TableOptions, view: string, known: readonly Variable[]): ViewData {
@@ -99,14 +79,20 @@ function readTable(grid: Grid, options: TableOptions, view: string, known: reado
     const variable: Variable = observation.hasVariables
       ? classifyColumn(id, column, declared.get(String(id)), earlier.get(String(id)))
       : { id, type: "number" };
-    const codec = codecOf(variable);
+    const [codec, stray] = [
+      codecOf(variable),
+      (row: number, fault: Fault) => new StrayCell(grid, view, row, index, ...fault),
+    ];
+    const third = variable.levels && declared.get(String(id)) === "binary" ? rowOfThirdLevel(column) : -1;
+    if (third >= 0) throw stray(third, thirdLevel(variable));
     for (const [part, numbers] of codec.encode(column).entries()) {
       const code = columnIds.push(codec.columns[part]) - 1;
       for (let row = 0; row < numbers.length; row++) {
         const number = numbers[row];
-        if (!isUsable(number)) throw new StrayCell(grid, view, row, index, earlier.has(String(id)));
+        if (!isUsable(number)) throw stray(row, unreadable(variable, earlier.has(String(id))));
         if (Number.isNaN(number)) continue;
-        if (variable.numberType) checkAllowed(variable, number, () => cellPlace(view, grid.rowIds[row], id));
+        const fault = variable.numberType && unsuitable(variable, column[row]);
+        if (fault) throw stray(row, fault);
         rowCodes.push(row);
         columnCodes.push(code);
         values.push(number);
@@ -153,7 +139,7 @@ function refuseRepeats(view: string, side: string, ids: Id[], places: Int32Array
 
 /**
  * A view given as a table: records with an id field, an array of rows, or a flat array and its shape.
- * Text columns with few distinct values are categories; other text is reported as unused.
+ * Each column gets a type from its values. Text that is neither a category nor a date is reported as unused.
  *
  * @example
  * table(patients, { row: "id" })

@@ -3,6 +3,7 @@ import { observationOf } from "../observe/kinds.js";
 import { predictAbsent } from "./absent.js";
 import { predictByCovariance } from "./curves.js";
 import type { Blend, Fitted, FittedView } from "./fitted.js";
+import { predictByMixture } from "./mixture.js";
 import { predictByRows, trainedRows } from "./other-rows.js";
 import { lineIn, type Subject } from "./subject.js";
 
@@ -25,7 +26,8 @@ export function presenceOf(fitted: Fitted, view: FittedView, row: Subject): "pre
 }
 
 function predictOther(fitted: Fitted, view: FittedView, row: Subject, { other }: Blend): OtherPrediction {
-  const { covariance, curves } = view;
+  const { covariance, curves, mixture } = view;
+  if (other === "mixture" && mixture) return predictByMixture(fitted, view, mixture, row);
   if (other === "rows") return predictByRows(fitted, view, trainedRows(view, fitted), row);
   if (other === "covariance" && covariance) return predictByCovariance(fitted, view, { covariance, curves }, row);
   return { numberAt: () => 0, deviationAt: () => view.spread };

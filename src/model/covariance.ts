@@ -62,8 +62,3 @@ export function conditionRows(
     });
   });
 }
-
-/** The row with the expected numbers in its gaps. */
-export function conditionNumbers(normal: Pick<Covariance, "means" | "precision">, row: Float64Array): Float64Array {
-  return conditionRows(normal, [row])[0].centred.map((number, column) => number + normal.means[column]);
-}

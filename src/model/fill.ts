@@ -5,6 +5,7 @@ import { PcmfError, show } from "../errors.js";
 import { LIMITS, withinLimit } from "../limits.js";
 import { observationOf } from "../observe/kinds.js";
 import { type PlacedVariable, placeVariables } from "../observe/variables.js";
+import { blendedDeviation, blendOf } from "./blend.js";
 import { trainedColumn } from "./columns.js";
 import { drawerOf } from "./draw/drawer.js";
 import type { Fitted, FittedView } from "./fitted.js";
@@ -13,7 +14,7 @@ import { isEmptyVariable, lineOf } from "./lines.js";
 import { setOn, variablesOf } from "./lookup.js";
 import { predictRow } from "./predict.js";
 import { type EstimateOptions, expectedValue, needsDeviation, roundingOf } from "./present.js";
-import { checkSharpening, type LevelProbability, probabilitiesOf, withLevels } from "./probabilities.js";
+import { checkSharpening, guessLevel, hasProbabilities, type LevelProbability } from "./probabilities.js";
 import { trainedSubject } from "./subject.js";
 import { checkInterval } from "./uncertainty.js";
 
@@ -25,10 +26,10 @@ export interface Filled {
   /** Observed cells as they were given, and predictions in the gaps. A table's empty column stays `null`. */
   values: (number | string | null)[][];
   observed: boolean[][];
-  /** Given when an interval was asked for. `null` for observed cells, categories, and columns of only a few equal values. */
+  /** Given when an interval was asked for. `null` for observed cells, levels, and columns of only a few equal values. Dates are in milliseconds since 1970. */
   lower?: (number | null)[][];
   upper?: (number | null)[][];
-  /** Given on request. For the gaps of categories and lists, and otherwise `null`. */
+  /** Given on request. For the gaps of columns that have levels or only 0 and 1, and otherwise `null`. */
   probabilities?: (LevelProbability[] | null)[][];
 }
 
@@ -80,7 +81,8 @@ export function fill(fitted: Fitted, view: FittedView, given: FillOptions): Fill
   const roundings = variables.map(({ places: [column] }) => roundingOf(fitted, view, column, options));
   const isSkewed = units.map((unit) => needsDeviation(unit, options));
   const drawRow = given.draw === undefined ? undefined : drawerOf(fitted, view, given.draw);
-  const wantsDeviations = level !== undefined || isSkewed.includes(true);
+  const wantsDeviations =
+    level !== undefined || isSkewed.includes(true) || variables.some(({ type }) => type === "ordered");
   for (let place = 0; place < rows.length; place++) {
     const [row, line] = [trainedSubject(fitted, view.placements[0].set, place), lineOf(fitted, view, 0, place)];
     const { values, deviations } = drawRow
@@ -97,26 +99,30 @@ export function fill(fitted: Fitted, view: FittedView, given: FillOptions): Fill
       const unitCells = unitCellsOf(fitted, view, column);
       return { column, unit: units[index], unitCells, value: values[column], deviation: deviations[column] };
     });
-    const byLevel = (variable: PlacedVariable) => {
-      const own = variable.places.map((column) => values[column]);
-      return drawRow || observed[variable.places[0]] ? own : probabilitiesOf(view, variable, own);
-    };
+    const guesses = variables.map((variable, index) => {
+      const [column] = variable.places;
+      const isWanted = !variable.codec.isNumber || (options.probabilities && hasProbabilities(view, variable));
+      if (!isWanted || drawRow || isEmpty[index] || observed[column]) return undefined;
+      const deviation = deviations && blendedDeviation(blendOf(fitted, view, row), column, deviations[column]);
+      return guessLevel(
+        fitted,
+        view,
+        variable,
+        variable.places.map((own) => values[own]),
+        deviation,
+      );
+    });
     filled.observed.push(variables.map(({ places }) => observed[places[0]] === 1));
     filled.values.push(
       variables.map(({ places, codec }, index) => {
         if (isEmpty[index]) return null;
-        if (!codec.isNumber) return codec.decode(byLevel(variables[index]));
+        if (!codec.isNumber) return guesses[index]?.value ?? codec.decode(places.map((column) => values[column]));
         const gap = gaps[index];
-        return roundings[index](gap && isSkewed[index] ? expectedValue(fitted, view, row, gap) : values[places[0]]);
+        const value = gap && isSkewed[index] ? expectedValue(fitted, view, row, gap) : values[places[0]];
+        return codec.decode([observed[places[0]] ? value : roundings[index](value)]);
       }),
     );
-    filled.probabilities?.push(
-      variables.map((variable, index) =>
-        variable.codec.isNumber || isEmpty[index] || observed[variable.places[0]]
-          ? null
-          : withLevels(variable, byLevel(variable)),
-      ),
-    );
+    filled.probabilities?.push(guesses.map((guess) => guess?.probabilities ?? null));
     if (level === undefined) continue;
     const intervalOf = intervalsIn(fitted, view, row, level);
     const intervals = variables.map((_, index) => gaps[index] && intervalOf(gaps[index]));

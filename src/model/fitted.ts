@@ -42,9 +42,18 @@ export interface Curve {
   narrowing: number;
 }
 
+/** A table's other columns, as a normal about a centre for each level of one category: see mixture.ts. */
+export interface Mixture extends Pick<Covariance, "means" | "precision"> {
+  /** The fitted columns of the category, and the others. */
+  levels: number[];
+  columns: number[];
+  /** A row of `columns` for each level. */
+  centres: Float32Array;
+}
+
 /** What a view's factors are blended with. The baseline is the means or, in an implicit view, popularity. */
 export interface Blend {
-  other: "baseline" | "covariance" | "rows";
+  other: "baseline" | "covariance" | "mixture" | "rows";
   /** The weight of the factors' prediction, from 0 to 1. */
   factorShare: number;
 }
@@ -53,6 +62,8 @@ export interface Blend {
 export interface Sharpening {
   floor: number;
   power: number;
+  /** For ordered variables: see ranks.ts. */
+  exponent: number;
   /** By fitted column. */
   weights: Float32Array;
 }
@@ -114,9 +125,10 @@ export interface FittedView extends ViewParameters, Omit<Cells, "times"> {
   blends?: { present?: Blend; absent?: Blend };
   covariance?: Covariance;
   curves?: Curve[];
+  mixture?: Mixture;
   /** For a blend with the other rows: see other-rows.ts. */
   rowRidge?: number;
-  /** For an automatic fit of a table that has categories or lists. */
+  /** For an automatic fit of a table that has levels. */
   sharpening?: Sharpening;
   absentRegression?: AbsentRegression;
 }

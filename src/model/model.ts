@@ -1,6 +1,6 @@
 import { flag, knownOptions } from "../checks.js";
 import type { GivenId, Id } from "../data/ids.js";
-import { type ColumnType, categoriesOf, unusedOf } from "../data/schema.js";
+import { type ColumnType, categoriesOf, columnTypeOf, unusedOf } from "../data/schema.js";
 import type { ViewKind } from "../data/view.js";
 import { PcmfError, show } from "../errors.js";
 import { type Contribution, explain } from "./explain.js";
@@ -11,7 +11,7 @@ import { foldIn } from "./fold-in.js";
 import { decode, encode } from "./format.js";
 import { findCoded, findSet, findView, placeOf, unknownId } from "./lookup.js";
 import type { NewCells } from "./new-cells.js";
-import { type Estimate, estimate } from "./predict.js";
+import { type Estimate, estimate, predictValue } from "./predict.js";
 import { ESTIMATE_OPTIONS, type EstimateOptions } from "./present.js";
 import type { RankingOptions, Scored } from "./ranking.js";
 import { type RecommendOptions, recommend } from "./recommend.js";
@@ -83,7 +83,7 @@ export class Model {
   /** The type of each column of a table. Other kinds of view have none. */
   types(view: string): { column: Id; type: ColumnType }[] {
     const { variables } = findView(this.#fitted, view).schema;
-    return variables.map(({ id, type, numberType }) => ({ column: id, type: numberType ?? type }));
+    return variables.map((variable) => ({ column: variable.id, type: columnTypeOf(variable) }));
   }
 
   ids(set: string): Id[] {
@@ -94,7 +94,7 @@ export class Model {
     return placeOf(this.#fitted.sets[findSet(this.#fitted, set)], id) >= 0;
   }
 
-  /** The number that the model expects in a cell. An unseen id is no error: `estimate` flags it. */
+  /** The number that the model expects in a cell: for a date, milliseconds since 1970. An unseen id is no error: `estimate` flags it. */
   predict(view: string, row: GivenId | Entity, column: GivenId | Entity): number {
     const found = findView(this.#fitted, view);
     if (findCoded(this.#fitted, found, column)) {
@@ -103,7 +103,8 @@ export class Model {
         `Column ${show(column)} of view ${show(view)} is a category. Use estimate() for its most likely level.`,
       );
     }
-    return estimate(this.#fitted, found, row, column, {}).value as number;
+    const [own, across] = [row, column].map((who, side) => subjectOf(this.#fitted, found.placements[side].set, who));
+    return predictValue(this.#fitted, found, own, across);
   }
 
   /** A prediction with what is known about it: an interval on request, and whether an id is unseen. */

@@ -1,13 +1,15 @@
 import { badOption, isRecord } from "../checks.js";
 import { findId, type GivenId, type Id, toId } from "../data/ids.js";
 import { summarise } from "../data/summary.js";
+import { unitAt } from "../data/units.js";
 import { badCell, type CellValue, isUsable, toNumber } from "../data/values.js";
 import { PcmfError, show } from "../errors.js";
+import { standIn, toCensored } from "../observe/censored.js";
 import { observationOf } from "../observe/kinds.js";
 import { unitFrom } from "../observe/measured.js";
 import type { Fitted, FittedView } from "./fitted.js";
 import { isEmptyVariable, type Line } from "./lines.js";
-import { findCoded, setOn } from "./lookup.js";
+import { setOn, variablesOf } from "./lookup.js";
 
 /** A new entity's cells in one view: values by id, `[id, value]` pairs, or bare ids that each count as 1. */
 export type NewCells =
@@ -31,12 +33,19 @@ function pairsOf(given: NewCells, view: FittedView): Pair[] {
   });
 }
 
-/** Replaces the value of a variable such as a category by the cells of its columns. */
+/** Replaces a variable's value by the cells of its columns. */
 function encodePair(fitted: Fitted, view: FittedView, [id, value]: Pair, ignore: (id: Id) => void): Pair[] {
-  const codec = findCoded(fitted, view, id)?.codec;
-  if (!codec) return [[id, value]];
+  const variable = variablesOf(view, fitted).get(String(id));
+  if (!variable?.places.length) return [[id, value]];
+  const { codec, type, places, law = unitAt(view.schema.units, places[0]) } = variable;
+  const censored = type === "number" && toCensored(value);
+  if (censored) return [[id, standIn(law, censored)]];
   for (const unknown of codec.unknown(value)) ignore(unknown);
-  return codec.encode([value]).map(([number], part) => [codec.columns[part], number]);
+  return codec.encode([value]).map(([number], part) => {
+    if (number === undefined && codec.isNumber)
+      throw badCell(`View ${show(view.name)}, column ${show(id)}`, value, undefined, type === "date");
+    return [codec.columns[part], number];
+  });
 }
 
 /** Reads a new entity's cells as the view's were read. `ignore` is told the ids across them that the model cannot use. */

@@ -5,26 +5,26 @@ import type { Workspace } from "../engine/workspace.js";
 import { observationOf } from "../observe/kinds.js";
 import type { PlacedVariable } from "../observe/variables.js";
 import type { Vectors } from "../solve/term.js";
-import { blendedNumber, blendOf } from "./blend.js";
+import { blendedDeviation, blendedNumber, blendOf } from "./blend.js";
 import { describeColumn, trainedColumn } from "./columns.js";
 import type { Fitted, FittedView } from "./fitted.js";
 import { intervalsIn, type PredictedCell } from "./intervals.js";
 import { isEmptyVariable } from "./lines.js";
-import { findCoded, setOn } from "./lookup.js";
+import { findCoded, setOn, variablesOf } from "./lookup.js";
 import { type EstimateOptions, expectedValue, needsDeviation, roundingOf } from "./present.js";
-import { type LevelProbability, probabilitiesOf, withLevels } from "./probabilities.js";
+import { guessLevel, hasProbabilities, type LevelProbability } from "./probabilities.js";
 import { residentOf } from "./resident.js";
 import { scoreRow } from "./score.js";
 import { type Entity, lineIn, type Subject, subjectOf, trainedSubject } from "./subject.js";
 import { checkInterval, signalVariances } from "./uncertainty.js";
 
 export interface Estimate {
-  /** A number, or a category's most likely level. A list's levels are joined by `|`. */
+  /** A number, a date in its column's form, or the most likely level. A list's levels are joined by `|`. */
   value: number | string;
-  /** The interval, for numbers, when one was asked for. A column of only a few equal values has none. */
+  /** The interval, when one was asked for: of a number, or of a date in milliseconds since 1970. A column of only a few equal values has none. */
   lower?: number;
   upper?: number;
-  /** For a category or a list, from an automatic fit. A category's sum to 1. */
+  /** For a column that has levels, or only 0 and 1, from an automatic fit. They sum to 1, except in a list. */
   probabilities?: LevelProbability[];
   /** The model knows nothing of this row: the value rests on the mean and the column alone. */
   unseenRow: boolean;
@@ -82,22 +82,24 @@ export function predictRow(
   return predictColumns(resident.workspace, fitted, view, row, vectors, (place) => place, withDeviations);
 }
 
-/** The value of a variable that is fitted as several columns, and its levels' probabilities if the view has any. */
+/** The value of a variable that has levels. */
 export function predictCoded(
   fitted: Fitted,
   view: FittedView,
   row: Subject,
   variable: PlacedVariable,
 ): Pick<Estimate, "value" | "probabilities"> {
-  const { set } = view.placements[1];
-  const predictions = variable.places.map((place) =>
-    typicalValue(fitted, view, row, trainedSubject(fitted, set, place)),
-  );
-  const probabilities = probabilitiesOf(view, variable, predictions);
-  return {
-    value: variable.codec.decode(probabilities),
-    ...(view.sharpening && { probabilities: withLevels(variable, probabilities) }),
-  };
+  const columns = variable.places.map((place) => trainedSubject(fitted, view.placements[1].set, place));
+  const deviation =
+    variable.type === "ordered" && view.sharpening
+      ? blendedDeviation(
+          blendOf(fitted, view, row),
+          columns[0].place,
+          describeCell(fitted, view, row, columns[0]).deviation,
+        )
+      : undefined;
+  const predictions = columns.map((column) => typicalValue(fitted, view, row, column));
+  return guessLevel(fitted, view, variable, predictions, deviation);
 }
 
 /** A cell with the deviation of the factors' prediction. */
@@ -147,9 +149,15 @@ export function estimate(
   const column = subjectOf(fitted, view.placements[1].set, columnId);
   const round = roundingOf(fitted, view, column.place, options);
   const flags = { unseenRow: row.unseen, unseenColumn: column.unseen || isEmptyVariable(fitted, view, column.place) };
-  if (level === undefined) return { value: round(predictValue(fitted, view, row, column, options)), ...flags };
+  const variable = variablesOf(view, fitted).get(String(setOn(fitted, view, 1).ids[column.place]));
+  const present = (value: number) => ({
+    value: variable?.codec.decode([round(value)]) ?? round(value),
+    ...(variable &&
+      hasProbabilities(view, variable) && { probabilities: guessLevel(fitted, view, variable, [value]).probabilities }),
+  });
+  if (level === undefined) return { ...present(predictValue(fitted, view, row, column, options)), ...flags };
   const cell = describeCell(fitted, view, row, column);
-  const value = round(needsDeviation(cell.unit, options) ? expectedValue(fitted, view, row, cell) : cell.value);
+  const value = needsDeviation(cell.unit, options) ? expectedValue(fitted, view, row, cell) : cell.value;
   const bounds = intervalsIn(fitted, view, row, level)(cell);
-  return { value, ...(bounds && { lower: round(bounds.lower), upper: round(bounds.upper) }), ...flags };
+  return { ...present(value), ...(bounds && { lower: round(bounds.lower), upper: round(bounds.upper) }), ...flags };
 }

@@ -1,10 +1,12 @@
 // A category's levels are fitted as 0/1 columns, whose predictions neither sum to 1 nor are as sure as they could be.
 // So a level's probability is taken as proportional to weight · (prediction + floor / levels)^power, as hidden cells chose.
-import { sum } from "../arrays.js";
+import { clamp, sum } from "../arrays.js";
 import type { Id } from "../data/ids.js";
+import type { Variable } from "../data/schema.js";
 import { PcmfError, show } from "../errors.js";
 import type { PlacedVariable } from "../observe/variables.js";
-import type { FittedView, Sharpening } from "./fitted.js";
+import type { Fitted, FittedView, Sharpening } from "./fitted.js";
+import { rankCountsOf, rankProbabilities } from "./ranks.js";
 
 export interface LevelProbability {
   level: Id;
@@ -21,18 +23,48 @@ export function weighLevels(sharpened: number[], weights: number[]): number[] {
   return products.map((product) => product / total);
 }
 
-/** By level, from the predictions for a variable's columns. A list may hold several levels, so its probabilities need not sum to 1. */
-export function probabilitiesOf(view: FittedView, variable: PlacedVariable, predictions: number[]): number[] {
-  const { sharpening } = view;
-  if (variable.type !== "category" || !sharpening) return predictions;
+/** Whether a variable's predictions come with the probability of each level. */
+export function hasProbabilities({ noise, sharpening }: FittedView, { numberType, levels }: Variable): boolean {
+  return levels ? sharpening !== undefined : numberType === "binary" && noise.columnPrecisions !== undefined;
+}
+
+/**
+ * By level, from the predictions for a variable's columns. A list may hold several levels, so its probabilities need not sum to 1.
+ * `deviation` is that of an ordered variable's fitted number.
+ */
+export function probabilitiesOf(
+  fitted: Fitted,
+  view: FittedView,
+  variable: PlacedVariable,
+  predictions: number[],
+  deviation = 1,
+): number[] {
+  const [{ sharpening }, { type, places }, [first]] = [view, variable, predictions];
+  if (type === "number") return [1 - clamp(first, 0, 1), clamp(first, 0, 1)];
+  if (type === "list" || !sharpening) return predictions;
+  if (type === "ordered")
+    return rankProbabilities(rankCountsOf(fitted, view, variable), first, deviation, sharpening.exponent);
   return weighLevels(
     sharpen(predictions, sharpening),
-    variable.places.map((place) => sharpening.weights[place]),
+    places.map((place) => sharpening.weights[place]),
   );
 }
 
-export function withLevels({ levels = [] }: PlacedVariable, probabilities: number[]): LevelProbability[] {
-  return levels.map((level, place) => ({ level, probability: probabilities[place] }));
+/** The most likely level of a variable that has levels, and their probabilities if the view has any. */
+export function guessLevel(
+  fitted: Fitted,
+  view: FittedView,
+  variable: PlacedVariable,
+  predictions: number[],
+  deviation?: number,
+): { value: number | string; probabilities?: LevelProbability[] } {
+  const { codec, type, levels = [0, 1] } = variable;
+  if (!hasProbabilities(view, variable)) return { value: codec.decode(predictions) };
+  const own = probabilitiesOf(fitted, view, variable, predictions, deviation);
+  return {
+    value: type === "list" ? codec.decode(own) : levels[own.indexOf(Math.max(...own))],
+    probabilities: levels.map((level, place) => ({ level, probability: own[place] })),
+  };
 }
 
 export function checkSharpening({ name, sharpening }: FittedView): void {

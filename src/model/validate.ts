@@ -7,7 +7,15 @@ import { observationOf, VIEW_KINDS } from "../observe/kinds.js";
 import { placeVariables, VARIABLE_TYPES } from "../observe/variables.js";
 import { widthOf } from "./covariance.js";
 import { LANDMARK_STEP } from "./curves.js";
-import { type Blend, type Curve, type Fitted, type FittedSet, type FittedView, SIMILARITIES } from "./fitted.js";
+import {
+  type Blend,
+  type Curve,
+  type Fitted,
+  type FittedSet,
+  type FittedView,
+  type Mixture,
+  SIMILARITIES,
+} from "./fitted.js";
 import { setOn } from "./lookup.js";
 import { featureCount } from "./pattern-features.js";
 
@@ -88,8 +96,14 @@ function validateSchema({ variables, units }: Schema, columnIds: Id[], unitCount
     need(!own || (floats(own, unitCount) && own.every((entry) => entry >= 0)), "units");
   need(lows.length === unitCount && highs.length === unitCount && lows.every((low, n) => low <= highs[n]), "range");
   need(
-    variables.every(({ id, type, levels = [] }) => isId(id) && VARIABLE_TYPES.includes(type) && levels.every(isId)) &&
-      placeVariables(variables, columnIds).every(({ places }) => !places.includes(-1)),
+    variables.every(
+      ({ id, type, levels = [], law = {}, dateFormat = "" }) =>
+        isId(id) &&
+        VARIABLE_TYPES.includes(type) &&
+        levels.every(isId) &&
+        allFinite(Object.values(law)) &&
+        typeof dateFormat === "string",
+    ) && placeVariables(variables, columnIds).every(({ places }) => !places.includes(-1)),
     "variables",
   );
 }
@@ -131,8 +145,8 @@ function validateView(view: FittedView, { sets, factorCount }: Fitted): void {
     "noise",
   );
   if (view.sharpening) {
-    const { floor, power, weights } = view.sharpening;
-    need(floats(weights, groups) && [floor, power, ...weights].every((own) => own > 0), "sharpening");
+    const { floor, power, exponent, weights } = view.sharpening;
+    need(floats(weights, groups) && [floor, power, exponent, ...weights].every((own) => own > 0), "sharpening");
   }
   for (const quantiles of Object.values(calibration ?? {})) need(areQuantiles(quantiles), "calibration");
 }
@@ -180,11 +194,22 @@ function validateCurve({ columns, weights, landmarks, coefficients, narrowing }:
   );
 }
 
+function validateMixture({ levels, columns, centres, means, precision }: Mixture, width: number): void {
+  need(
+    [...levels, ...columns].every((column) => isIndex(column, width)) &&
+      floats(centres, levels.length * columns.length) &&
+      floats(means, columns.length) &&
+      floats(precision, columns.length ** 2),
+    "mixture",
+  );
+}
+
 function validateBlends(view: FittedView, index: number, fitted: Fitted): void {
-  const { covariance, curves = [], rowRidge = 0, blends = {}, placements } = view;
-  const canBlend = { baseline: true, covariance, rows: rowRidge > 0 && observationOf(view).hasVariables };
+  const { covariance, curves = [], mixture, rowRidge = 0, blends = {}, placements } = view;
+  const canBlend = { baseline: true, covariance, mixture, rows: rowRidge > 0 && observationOf(view).hasVariables };
   for (const { other, factorShare } of Object.values<Blend>(blends))
     need(canBlend[other] && isShare(factorShare), "blend");
+  if (mixture) validateMixture(mixture, view.schema.units.centres.length);
   if (!covariance) return;
   const [{ tables, means, precision }, width] = [covariance, widthOf(fitted, covariance)];
   const areTables =

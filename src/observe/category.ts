@@ -17,19 +17,21 @@ export function levelsOf(value: unknown, list: boolean): Id[] {
 
 export function categoryCodec({ id, type, levels = [] }: Variable): Codec {
   const list = type === "list";
-  const known = levels.map(String);
+  const known = new Map(levels.map((level, place) => [String(level), place]));
   const namesIn = (value: unknown) => levelsOf(value, list).map(String);
   const columnOf = (level: string) => `${id}=${level}`;
   return {
-    columns: known.map(columnOf),
+    columns: [...known.keys()].map(columnOf),
     isNumber: false,
     encode(values) {
-      const named = values.map((value) => namesIn(value).filter((name) => known.includes(name)));
-      return known.map((level) => named.map((names) => (names.length ? Number(names.includes(level)) : Number.NaN)));
+      const named = values.map((value) => namesIn(value).flatMap((name) => known.get(name) ?? []));
+      return levels.map((_, place) =>
+        named.map((places) => (places.length ? Number(places.includes(place)) : Number.NaN)),
+      );
     },
     unknown: (value) =>
       namesIn(value)
-        .filter((name) => !known.includes(name))
+        .filter((name) => !known.has(name))
         .map(columnOf),
     // The most likely level. For a list, every level that is more likely than not, or else the likeliest.
     decode(predictions) {

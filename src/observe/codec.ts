@@ -4,7 +4,7 @@ import type { Id } from "../data/ids.js";
 export interface Codec {
   /** The ids of the fitted columns. */
   columns: Id[];
-  /** Whether the one column is the value itself, so that it has an interval and can be hidden alone. */
+  /** Whether the one column is a quantity, so that it has an interval and no levels. */
   isNumber: boolean;
   /** For each fitted column, one number per value: NaN where it is missing, and undefined where it cannot be read. */
   encode(values: readonly unknown[]): (number | undefined)[][];

@@ -4,7 +4,7 @@ import { countOccupied, type Values } from "../data/cells.js";
 import { packUnits, type Unit, unboundedUnit } from "../data/units.js";
 import { isUsable } from "../data/values.js";
 import { PcmfError } from "../errors.js";
-import type { Observation } from "./observation.js";
+import type { Learner, Observation } from "./observation.js";
 
 /**
  * The zeros are not measurements, so the noise is set and not learned. Learning it gives a precision of about
@@ -43,13 +43,6 @@ export const implicitObservation: Observation = {
     return zeros ? counts.map((count) => count || Number.NaN) : counts;
   },
 
-  scale: ({ values }, { confidence }) => ({
-    units: packUnits([countUnit(values, confidence)]),
-    spread: 1,
-    nullError: 1 + confidence,
-    noiseLevel: Math.sqrt(1 + confidence),
-  }),
-
   encode({ centres: [centre], scales: [scale] }, { values }, out) {
     for (let cell = 0, last = Number.NaN, weight = 0; cell < values.length; cell++) {
       const count = values[cell];
@@ -62,6 +55,15 @@ export const implicitObservation: Observation = {
 
   unitOf: () => unboundedUnit(0, 1),
   discount: () => 0,
+};
+
+export const implicitLearner: Learner = {
+  scale: ({ values }, { confidence }) => ({
+    units: packUnits([countUnit(values, confidence)]),
+    spread: 1,
+    nullError: 1 + confidence,
+    noiseLevel: Math.sqrt(1 + confidence),
+  }),
 
   startNoise({ nullError }, counts) {
     const [rows, columns] = counts.map(countOccupied);

@@ -1,8 +1,8 @@
 import type { ViewKind } from "../data/view.js";
-import { implicitObservation } from "./implicit.js";
-import { matrixObservation } from "./matrix.js";
-import type { Observation } from "./observation.js";
-import { tableObservation } from "./table.js";
+import { implicitLearner, implicitObservation } from "./implicit.js";
+import { matrixLearner, matrixObservation } from "./matrix.js";
+import type { Learner, Observation } from "./observation.js";
+import { tableLearner, tableObservation } from "./table.js";
 
 const OBSERVATIONS: Record<ViewKind, Observation> = {
   table: tableObservation,
@@ -14,4 +14,8 @@ export const VIEW_KINDS = Object.keys(OBSERVATIONS) as ViewKind[];
 
 export function observationOf({ kind }: { kind: ViewKind }): Observation {
   return OBSERVATIONS[kind];
+}
+
+export function learnerOf({ kind }: { kind: ViewKind }): Learner {
+  return { table: tableLearner, matrix: matrixLearner, implicit: implicitLearner }[kind];
 }

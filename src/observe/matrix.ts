@@ -3,7 +3,7 @@ import { summarise } from "../data/summary.js";
 import { inverseScale, unitAt } from "../data/units.js";
 import { scaleGroups } from "./measured.js";
 import { LEAST_NOISE } from "./noise.js";
-import type { Observation } from "./observation.js";
+import type { Learner, Observation } from "./observation.js";
 
 /** All cells share one unit and one noise, as ratings do. */
 export const matrixObservation: Observation = {
@@ -12,7 +12,6 @@ export const matrixObservation: Observation = {
   isMeasured: true,
   offsets: [true, true],
   admit: (values) => values,
-  scale: (view, preparation) => scaleGroups(view, [summarise(view)], preparation),
 
   encode({ centres: [centre], scales: [scale] }, { values, weights }, out) {
     const inverse = inverseScale(scale);
@@ -23,6 +22,11 @@ export const matrixObservation: Observation = {
   unitOf: (units) => unitAt(units, 0),
   // About a standard error, so that an item does not top the list on one person's word.
   discount: (spread, count) => spread / Math.sqrt(1 + count),
+};
+
+export const matrixLearner: Learner = {
+  scale: (view, preparation) => scaleGroups(view, [summarise(view)], preparation),
+
   startNoise: () => ({ precision: 1 }),
 
   // One more cell, with an error of 1, keeps a tiny view's noise finite.

@@ -36,7 +36,7 @@ export interface Encoded {
   weights?: Values;
 }
 
-/** One kind of view: how its values become the half-step's numbers, how its noise is learned, and the way back. */
+/** One kind of view: how its values become the half-step's numbers, and the way back. */
 export interface Observation {
   /** Whether each column is a variable with its own type, unit and noise. */
   hasVariables: boolean;
@@ -48,13 +48,17 @@ export interface Observation {
   offsets: readonly [rows: boolean, columns: boolean];
   /** Refuses values that this kind cannot hold, and gives NaN for those that say no more than an absent cell. */
   admit(values: Values, placeOf: (cell: number) => string): Values;
-  scale(view: ViewData, preparation: Preparation): Scaling;
   /** `out` has room for one float per cell, and becomes one of the arrays returned. */
   encode(units: Units, cells: Pick<Cells, "columns" | "values" | "weights">, out: Float32Array): Encoded;
   /** The unit in which a column's predictions are given. */
   unitOf(units: Units, column: number): Unit;
   /** What to take off the fitted number of an entity with `count` cells when ranking it. */
   discount(spread: number, count: number): number;
+}
+
+/** What only a fit needs of a kind of view: its units and its noise. It is apart so that pcmf/serve can leave it out. */
+export interface Learner {
+  scale(view: ViewData, preparation: Preparation): Scaling;
   /** `counts` holds the cells per row, then per column. */
   startNoise(scaling: Scaling, counts: Int32Array[]): Noise;
   /** From each column's cells and summed squared error. The noise variance found is divided by `deflation`. */

@@ -1,7 +1,7 @@
 // Counts and skewed positive amounts are fitted as ln(1 + value / pivot), on which their relations are nearer to straight.
 import { mean } from "../arrays.js";
 import type { Values } from "../data/cells.js";
-import type { NumberType, Variable } from "../data/schema.js";
+import { isLogarithmic, type NumberType, type Variable } from "../data/schema.js";
 import { valuesByColumn } from "../data/summary.js";
 import { toScale } from "../data/units.js";
 import type { ViewData } from "../data/view.js";
@@ -51,7 +51,7 @@ export function leastPositive(values: Values): number {
  * doubled while that leaves a long tail to the left, as values near 0 do.
  */
 export function pivotOf(type: NumberType | undefined, values: Values): number {
-  if ((type ?? "number") === "number" || values.every((value) => value === values[0])) return 0;
+  if (!isLogarithmic(type) || values.every((value) => value === values[0])) return 0;
   let pivot = leastPositive(values) / 2;
   if (type === "count" || pivot === Infinity) return 1;
   const sample = sampleOf(values);
@@ -71,6 +71,10 @@ function loneType(values: Values): NumberType {
   return values.every(Number.isInteger) ? "count" : "positive";
 }
 
+function isBinary(values: Values): boolean {
+  return values.every((value) => value === 0 || value === 1) && values.includes(0) && values.includes(1);
+}
+
 function holdCounts(columns: Values[]): boolean {
   return (
     columns.length >= COUNT_TABLE.columns &&
@@ -88,8 +92,10 @@ export function withNumberTypes(view: ViewData, earlier?: Map<string, Variable>)
   const areCounts = holdCounts(numbers);
   return view.variables.map((variable, index) => {
     if (variable.type !== "number" || variable.numberType) return variable;
-    const known = earlier?.get(String(variable.id));
-    const numberType = known ? known.numberType : areCounts ? "count" : loneType(columns[placed[index].places[0]]);
+    const [known, values] = [earlier?.get(String(variable.id)), columns[placed[index].places[0]]];
+    const learn = () => (variable.law?.pivot ? "positive" : areCounts ? "count" : loneType(values));
+    const keeps = known && known.numberType !== "binary";
+    const numberType = keeps ? known.numberType : !areCounts && isBinary(values) ? "binary" : learn();
     return (numberType ?? "number") === "number" ? variable : { ...variable, numberType };
   });
 }

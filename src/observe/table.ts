@@ -3,9 +3,9 @@ import type { WeightedValues } from "../data/cells.js";
 import { columnsOf, type Summary, summarise } from "../data/summary.js";
 import { fromScale, inverseScale, packUnits, toFitted, toScale, unitAt } from "../data/units.js";
 import type { ViewData } from "../data/view.js";
-import { scaleGroups } from "./measured.js";
+import { scaleGroups, unitFrom } from "./measured.js";
 import { type NoiseGroups, pooledPrecision } from "./noise.js";
-import type { Observation } from "./observation.js";
+import type { Learner, Observation } from "./observation.js";
 import { leastPositive, pivotOf } from "./skewed.js";
 import { placeVariables } from "./variables.js";
 import { tameRange } from "./wild.js";
@@ -47,22 +47,6 @@ export const tableObservation: Observation = {
   offsets: [false, true],
   admit: (values) => values,
 
-  scale(view, preparation) {
-    const [columns, pivots] = [columnsOf(view, view.columnIds.length), new Float64Array(view.columnIds.length)];
-    const skewed = view.variables.filter(({ numberType }) => numberType);
-    for (const { numberType, places } of placeVariables(skewed, view.columnIds))
-      pivots[places[0]] = pivotOf(numberType, columns[places[0]].values);
-    const summaries = columns.map((column, index) =>
-      summariseColumn(column, pivots[index], preparation.tamesWildCells),
-    );
-    const scaling = scaleGroups(view, summaries, { ...preparation, standardised: true });
-    const units = summaries.map(({ reach }, index) => {
-      const unit = unitAt(scaling.units, index);
-      return { ...unit, pivot: pivots[index], limit: reach * inverseScale(unit.scale) };
-    });
-    return { ...scaling, units: packUnits(units), noiseGroups: noiseGroupsOf(view, summaries) };
-  },
-
   encode(units, { columns, values, weights }, out) {
     const { centres, scales, pivots, limits } = units;
     const inverses = scales.map(inverseScale);
@@ -78,6 +62,32 @@ export const tableObservation: Observation = {
 
   unitOf: (units, column) => unitAt(units, column),
   discount: () => 0,
+};
+
+export const tableLearner: Learner = {
+  scale(view, preparation) {
+    const [columns, pivots] = [columnsOf(view, view.columnIds.length), new Float64Array(view.columnIds.length)];
+    const skewed = view.variables.filter(({ numberType }) => numberType);
+    for (const { numberType, places } of placeVariables(skewed, view.columnIds))
+      pivots[places[0]] = pivotOf(numberType, columns[places[0]].values);
+    const summaries = columns.map((column, index) =>
+      summariseColumn(column, pivots[index], preparation.tamesWildCells),
+    );
+    const dates = new Set(view.variables.filter(({ type }) => type === "date").map(({ id }) => id));
+    const standard = { ...preparation, standardised: true };
+    const sizes = summaries.map((own, index) =>
+      dates.has(view.columnIds[index]) ? { ...own, mean: 0, deviation: 1 } : own,
+    );
+    const scaling = scaleGroups(view, sizes, standard);
+    const units = summaries.map(({ reach }, index) => {
+      // Milliseconds since 1970 would swamp a fit without offsets.
+      const unit = dates.has(view.columnIds[index])
+        ? unitFrom(summaries[index], { ...standard, offsets: true })
+        : unitAt(scaling.units, index);
+      return { ...unit, pivot: pivots[index], limit: reach * inverseScale(unit.scale) };
+    });
+    return { ...scaling, units: packUnits(units), noiseGroups: noiseGroupsOf(view, summaries) };
+  },
 
   startNoise: ({ units, noiseGroups }) => ({
     precision: 1,

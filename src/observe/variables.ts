@@ -3,13 +3,20 @@ import type { Variable, VariableType } from "../data/schema.js";
 import { toNumber } from "../data/values.js";
 import type { ViewData } from "../data/view.js";
 import { categoryCodec } from "./category.js";
+import { standIn, toCensored } from "./censored.js";
 import type { Codec } from "./codec.js";
+import { dateCodec } from "./date.js";
+import { orderedCodec } from "./ordered.js";
 
-function numberCodec({ id }: Variable): Codec {
+function numberCodec({ id, law }: Variable): Codec {
+  const encode = (value: unknown) => {
+    const censored = law && toCensored(value);
+    return censored ? standIn(law, censored) : toNumber(value);
+  };
   return {
     columns: [id],
     isNumber: true,
-    encode: (values) => [values.map(toNumber)],
+    encode: (values) => [values.map(law ? encode : toNumber)],
     unknown: () => [],
     decode: ([prediction]) => prediction,
   };
@@ -24,6 +31,8 @@ const CODECS: Record<VariableType, (variable: Variable) => Codec> = {
   number: numberCodec,
   category: categoryCodec,
   list: categoryCodec,
+  ordered: orderedCodec,
+  date: dateCodec,
   text: textCodec,
 };
 

@@ -31,6 +31,20 @@ export function answersOf(model) {
       leading: model.structure.factors.map(({ name, leading }) => [name, leading[0]]),
     };
   }
+  if (model.views.some(({ name }) => name === "visits")) {
+    const visit = model.foldIn("visits", { visits: { 2: "3+", 3: "<0.5", 4: "2020-06-01" } });
+    answers.typed = {
+      types: model.types("visits"),
+      estimates: [0, 1, 2, 3, 4, 5].map((column) => model.estimate("visits", 7 - column, column, { interval })),
+      folded: model.predict("visits", visit, 0),
+      filled: ["towns", "assays"].map((view) =>
+        model
+          .fill(view)
+          .values.slice(6, 8)
+          .map((row) => row.slice(0, 3)),
+      ),
+    };
+  }
   return JSON.parse(
     JSON.stringify(answers, (_, value) => (typeof value === "number" ? Number(value.toPrecision(6)) : value)),
   );

@@ -4,6 +4,7 @@ import { cells, fit } from "pcmf";
 import { answersOf } from "./answers.mjs";
 import { linkedShop } from "./linked-shop.mjs";
 import { RATING_FIELDS } from "./planted.mjs";
+import { typedTables } from "./typed-tables.mjs";
 
 const folder = process.argv[2];
 const { ratings, views, clicks, linked } = linkedShop();
@@ -14,6 +15,7 @@ for (const [name, model] of Object.entries({
   automatic: await fit(views),
   "automatic-implicit": await fit(clicks, { maxFactors: 8 }),
   "automatic-linked": await fit(linked, { maxFactors: 12 }),
+  "automatic-typed": await fit({ ...views, ...typedTables() }),
   fixed: await fit({ ...views, ratings: cells(ratings, { ...RATING_FIELDS, cellWeight: "rating" }) }, fixed),
   "fixed-implicit": await fit(clicks, { ...fixed, offsets: false }),
 })) {

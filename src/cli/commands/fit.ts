@@ -81,10 +81,8 @@ async function runFill(
   const tables = model.views.filter(({ name }) => filled.some(({ view }) => view === name));
   if (tables.every(({ rows, columns, cells }) => cells === rows * columns))
     remark("Nothing was filled, since no table has a gap.");
-  if (probabilities && tables.every(({ categories }) => categories.length === 0))
-    remark(
-      "No probabilities were written, since no table has a category. A 0/1 column is filled with its probability.",
-    );
+  if (probabilities && filled.length === tables.length * (interval === undefined ? 1 : 3))
+    remark("No probabilities were written, since no column has levels. Declare those that do with --type.");
   for (const { path } of filled) await checkOutput(path, paths);
   const files = filled.map(({ view, path, text }) => {
     const encoding = read.readings.find(({ data }) => data.name === view)?.file.options?.encoding;

@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { isLogarithmic } from "../../data/schema.js";
 import { showAll } from "../../errors.js";
 import { formatNumber } from "../../files/numbers.js";
 import type { HeldOutScores } from "../../model/fitted.js";
@@ -40,16 +41,13 @@ function describeScores({ view, scatteredGaps, absentRows, ranking }: HeldOutSco
   return `${view}: ${parts.join(", ")}.`;
 }
 
-/** Such as `films: fitted on a log scale as positive: "gross"; as count: "votes".` */
-function describeScales(model: Model, view: string): string[] {
-  const parts = (["count", "positive"] as const).flatMap((type) => {
-    const columns = model
-      .types(view)
-      .filter((own) => own.type === type)
-      .map(({ column }) => column);
-    return columns.length > 0 ? [`as ${type}: ${showAll(columns)}`] : [];
+function describeTypes(model: Model, view: string): string[] {
+  const types = model.types(view);
+  const parts = [...new Set(types.map(({ type }) => type))].sort().map((type) => {
+    const columns = types.filter((own) => own.type === type).map(({ column }) => column);
+    return `  ${type}${isLogarithmic(type) ? " (log scale)" : type === "text" ? " (unused)" : ""}: ${showAll(columns)}`;
   });
-  return parts.length > 0 ? [`${view}: fitted on a log scale ${parts.join("; ")}.`] : [];
+  return parts.length > 0 ? [`Types in ${view}:`, ...parts] : [];
 }
 
 export function describeFit(model: Model): string[] {
@@ -89,7 +87,7 @@ export function describeFit(model: Model): string[] {
       ],
       ...rows,
     ]),
-    ...views.flatMap(({ name }) => describeScales(model, name)),
+    ...views.flatMap(({ name }) => describeTypes(model, name)),
     ...heldOut.map((scores) => describeScores(scores, views)),
   ];
 }

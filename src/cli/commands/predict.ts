@@ -8,10 +8,11 @@ import { openSheet } from "../../files/sheet.js";
 import { headOf } from "../../files/text.js";
 import type { EstimateOptions } from "../../model/present.js";
 import { observationOf } from "../../observe/kinds.js";
+import { codecOf } from "../../observe/variables.js";
 import { loadModel } from "../disk.js";
 import { addFileFlags, type FileFlags, inputFiles } from "../file-flags.js";
 import { command, number, ROUND_FLAG, repeated, TYPICAL_FLAG, VERBATIM_FLAG } from "../flags.js";
-import { foldInFiles, idColumns, viewFor } from "../model-files.js";
+import { foldInFiles, idColumns, modelVariables, viewFor } from "../model-files.js";
 import { count, printCsv, remark } from "../output.js";
 
 type Flags = FileFlags & EstimateOptions & { view?: string; new?: string[]; set?: string; verbatim?: boolean };
@@ -34,6 +35,11 @@ async function runPredict(modelPath: string, path: string, flags: Flags): Promis
   let [total, unseen] = [0, 0];
   // Nothing can be said of a table's column that has no cells, not even its unit.
   const needsColumn = observationOf(view).hasVariables;
+  const dates = new Map(
+    modelVariables(model, view.name)
+      .filter(({ type }) => type === "date")
+      .map((variable) => [String(variable.id), codecOf(variable)]),
+  );
   const unknownColumns = new Set<string>();
   for await (const { records, lines } of sheet.batches()) {
     const pairs = records.map((fields) => columns.map((column) => cleanField(fields[column])));
@@ -55,7 +61,10 @@ async function runPredict(modelPath: string, path: string, flags: Flags): Promis
         round,
       });
       const isEmpty = needsColumn && unseenColumn;
-      const results = (interval === undefined ? [value] : [value, lower, upper]).map((own) =>
+      const bounds = [lower, upper].map((own) =>
+        own === undefined ? own : (dates.get(pairs[index][1])?.decode([own]) ?? own),
+      );
+      const results = (interval === undefined ? [value] : [value, ...bounds]).map((own) =>
         isEmpty ? "" : (own ?? ""),
       );
       out[index] = [

@@ -294,6 +294,21 @@ export const CURVES = {
   leastEvidence: 1,
 } as const;
 
+/** The mixture over the levels of a category. */
+export const MIXTURE = {
+  /** With fewer, a covariance and its curves do as well. */
+  fewestLevels: 16,
+  /** Another category of more levels takes no part. */
+  mostOtherLevels: 32,
+  /** The multiply-adds for a row that lacks the category, and the cells to learn from. */
+  mostRowWork: 5e5,
+  mostCells: 1e7,
+  /** See `Covariance`. The prior has each column's whole variance, of which a level may leave little. */
+  shrinkage: 0.05,
+  /** The least variance within the levels, which keeps a level of one row from dividing by 0. */
+  leastWithin: 1e-6,
+} as const;
+
 /** The regression of a wide table's rows on each other. */
 export const OTHER_ROWS = {
   /** With more rows the factors do as well. A model takes about rows × cells multiply-adds to set it up. */
@@ -307,7 +322,9 @@ export const SHARPENING = {
   floors: [0.01, 0.05, 0.2, 0.8, 3],
   /** A floor flattens, so these are multiplied by 1 + floor. A high floor then gives a softmax. */
   powers: [0.65, 0.8, 1, 1.2, 1.45, 1.7, 2, 2.4, 2.9],
-  usual: { floor: 0.1, power: 1.1 },
+  /** For ordered variables, with the same prior as the powers. */
+  exponents: [0.7, 1, 1.2, 1.45, 1.8, 2.3, 3],
+  usual: { floor: 0.1, power: 1.1, exponent: 1 },
   floorDeviation: 3,
   powerDeviation: 0.6,
   /** Levels' weights are found in this many rounds, on the hidden cells and on this many that nothing is known about. */

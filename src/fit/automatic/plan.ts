@@ -7,7 +7,13 @@ import { triangleSize } from "../../linalg/triangle.js";
 import { observationOf } from "../../observe/kinds.js";
 import { planTableGroups, type TableGroup } from "../absent/plan.js";
 import { type CheckPlan, planCheck } from "../check/plan.js";
-import { type CovariancePlan, planCovariances, suitsOtherRows } from "../covariance/plan.js";
+import {
+  type CovariancePlan,
+  type MixturePlan,
+  planCovariances,
+  planMixture,
+  suitsOtherRows,
+} from "../covariance/plan.js";
 import {
   type AutomaticPath,
   COVARIANCES,
@@ -44,6 +50,7 @@ export interface AutomaticPlan extends PathSettings {
   check?: CheckPlan;
   tableGroups: TableGroup[];
   covariances: CovariancePlan[];
+  mixtures: MixturePlan[];
   /** The tables whose rows are regressed on each other. */
   rowRegressions: number[];
   /** The most factors with which whole covariances are kept, and with which tables sum them exactly. */
@@ -146,6 +153,7 @@ export function planAutomatic(
     stages: growthStages(dataset, graph, maxFactors),
     tableGroups: planTableGroups(dataset, graph, shapes),
     covariances: hasRivals ? planCovariances(dataset, graph) : [],
+    mixtures: range(dataset.views.length).flatMap((view) => (check && planMixture(dataset, view)) ?? []),
     rowRegressions: range(dataset.views.length).filter((view) => hasRivals && suitsOtherRows(dataset.views[view])),
     covarianceRank: Math.min(rankWithin(COVARIANCES.mostBytes / 4, entities), rankWithin(mostWork, cells)),
     unpooledRank: rankWithin(COVARIANCES.pooledWork, cells),

@@ -1,6 +1,6 @@
 // An automatic fit from start to end, with its checks on hidden cells.
 import type { Fitted, FittedSet, Pattern } from "../../model/fitted.js";
-import { observationOf } from "../../observe/kinds.js";
+import { learnerOf } from "../../observe/kinds.js";
 import { createRandom } from "../../random.js";
 import type { Executor } from "../../solve/executor.js";
 import { type Hidden, hiddenCells } from "../check/hold-out.js";
@@ -27,7 +27,7 @@ async function startStages(
   const views = dataset.views.map(({ kind, weight }, view) => ({
     kind,
     weight,
-    noise: observationOf({ kind }).startNoise(scalings[view], executor.counts[view]),
+    noise: learnerOf({ kind }).startNoise(scalings[view], executor.counts[view]),
     noiseGroups: scalings[view].noiseGroups,
   }));
   const sizes = dataset.sets.map(({ ids }) => ids.length);

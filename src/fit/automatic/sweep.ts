@@ -1,7 +1,7 @@
 import { range, sum } from "../../arrays.js";
 import { countOccupied } from "../../data/cells.js";
 import { type Graph, isBipartite } from "../../data/graph.js";
-import { observationOf } from "../../observe/kinds.js";
+import { learnerOf, observationOf } from "../../observe/kinds.js";
 import { logLikelihood } from "../../observe/noise.js";
 import type { Observation } from "../../observe/observation.js";
 import type { Executor } from "../../solve/executor.js";
@@ -61,7 +61,7 @@ export async function sweep(executor: Executor, posterior: Posterior, options: S
       if (!errors) continue;
       const [view, counts] = [views[index], executor.counts[index][1]];
       const observation = observationOf(view);
-      const noise = observation.learnNoise(
+      const noise = learnerOf(view).learnNoise(
         view.noise,
         counts,
         errors,

@@ -39,7 +39,8 @@ function partsOf(view: FittedView, outcomes: RowOutcome[]): Part[] {
 /** Returns the rival that it chose. */
 function blendWithRival(parts: Part[], rows: RowOutcome[], rivals: Rival[]): Rival {
   const { rival, factorShares, guesses } = chooseBlend(partsServed(rows, rivals), rivals.length);
-  const other = rivals[rival].kept.covariance ? "covariance" : "rows";
+  const { covariance, mixture } = rivals[rival].kept;
+  const other = covariance ? "covariance" : mixture ? "mixture" : "rows";
   parts.slice(0, guesses.length).forEach((part, n) => {
     const errorOf = (own: Guesses[]) => squaredError(part.rows, (_, row) => own[row].errors);
     if (errorOf(guesses[n]) < errorOf(part.guesses))

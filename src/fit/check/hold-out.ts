@@ -77,7 +77,7 @@ export function chooseHidden(
     }
     const isRegressed = regressed.includes(index);
     const folds = isRegressed && plan.way === "separate" ? Math.max(plan.trials, HOLD_OUT.smallFolds) : plan.folds;
-    const categories = view.variables.filter(({ type }) => type === "category").length;
+    const categories = view.variables.filter(({ type }) => type === "category" || type === "ordered").length;
     const rowsWorth = Math.max(
       (present.length * HOLD_OUT.wantedCells) / view.columns.length,
       categories && SHARPENING.wantedExamples / categories,

@@ -2,17 +2,25 @@
 import type { OtherPrediction } from "../../model/blend.js";
 import { predictByCovariance } from "../../model/curves.js";
 import type { Covariance, Fitted, FittedView } from "../../model/fitted.js";
+import { predictByMixture } from "../../model/mixture.js";
 import { otherRowsOf, predictByRows } from "../../model/other-rows.js";
 import type { Subject } from "../../model/subject.js";
 import { COVARIANCE, OTHER_ROWS } from "../automatic/constants.js";
 import { learnCurves } from "../covariance/curves.js";
 import { examplesOf, learnCovariance } from "../covariance/learn.js";
-import { type CovariancePlan, planCovariance, suitsOtherRows } from "../covariance/plan.js";
+import { learnMixture } from "../covariance/mixture.js";
+import {
+  type CovariancePlan,
+  type MixturePlan,
+  planCovariance,
+  planMixture,
+  suitsOtherRows,
+} from "../covariance/plan.js";
 import type { Job } from "../job.js";
 import type { Hidden } from "./hold-out.js";
 
 /** What a view keeps of a rival. */
-export type Kept = Pick<FittedView, "covariance" | "curves" | "rowRidge">;
+export type Kept = Pick<FittedView, "covariance" | "curves" | "mixture" | "rowRidge">;
 
 export interface Rival {
   /** The tables that it goes by, and predicts. */
@@ -45,6 +53,15 @@ export async function covarianceRivals(
   return rivals;
 }
 
+export async function mixtureRival(job: Job, fitted: Fitted, plan: MixturePlan, hidden: Hidden[]): Promise<Rival> {
+  const mixture = await learnMixture(fitted, plan, hidden, job.tracker.pause);
+  return {
+    tables: plan.tables,
+    kept: { mixture },
+    predict: (view, row) => predictByMixture(fitted, view, mixture, row),
+  };
+}
+
 export function rowRivals(fitted: Fitted, table: number, subjectAt: (row: number) => Subject): Rival[] {
   return otherRowsOf(fitted, fitted.views[table], subjectAt, OTHER_ROWS.ridges).map((rows, n) => ({
     tables: [table],
@@ -61,11 +78,13 @@ export async function relearn(
   job: Job,
   fitted: Fitted,
   table: number,
-  { covariance: chosen, curves: hadCurves, rowRidge }: Kept,
+  { covariance: chosen, curves: hadCurves, mixture, rowRidge }: Kept,
   start?: Covariance,
 ): Promise<Kept | undefined> {
   const [{ dataset }, { pause }] = [job.data, job.tracker];
   if (rowRidge) return suitsOtherRows(dataset.views[table]) ? { rowRidge } : undefined;
+  const mixed = mixture && planMixture(dataset, table);
+  if (mixed) return (await mixtureRival(job, fitted, mixed, [])).kept;
   const plan = chosen && planCovariance(dataset, chosen.tables);
   if (!plan) return undefined;
   const examples = examplesOf(fitted, plan);

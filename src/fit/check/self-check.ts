@@ -10,7 +10,7 @@ import { chooseBlend, partsServed } from "./choose.js";
 import { concludeChecks } from "./conclude.js";
 import { chooseHidden, type Hidden } from "./hold-out.js";
 import { guessesOf, type Outcomes, outcomesOf, shownSubjects } from "./outcomes.js";
-import { covarianceRivals, type Rival, relearn, rowRivals } from "./rivals.js";
+import { covarianceRivals, mixtureRival, type Rival, relearn, rowRivals } from "./rivals.js";
 import { inheritSharpening } from "./sharpening.js";
 
 export class SelfCheck {
@@ -40,6 +40,7 @@ export class SelfCheck {
       rowRivals(fitted, table, (row) => shown(fitted.views[table].placements[0].set, row)),
     );
     for (const own of plan.covariances) straight.push(...(await covarianceRivals(job, fitted, own, hidden)));
+    for (const own of plan.mixtures) straight.push(await mixtureRival(job, fitted, own, hidden));
     for (const [index, { rows, pairs }] of outcomesOf(fitted, hidden, shown).entries()) {
       const [view, all] = [fitted.views[index], this.#outcomes[index]];
       const rivals = straight.filter(({ tables }) => tables.includes(index));

@@ -1,8 +1,9 @@
 // Chooses how predictions of a category's levels become probabilities: see model/probabilities.ts.
-import { range, sum } from "../../arrays.js";
+import { evenlySpaced, range, sum } from "../../arrays.js";
 import type { Fitted, FittedView, Sharpening } from "../../model/fitted.js";
 import { setOn, variablesOf } from "../../model/lookup.js";
 import { sharpen, weighLevels } from "../../model/probabilities.js";
+import { rankCountsOf, rankProbabilities } from "../../model/ranks.js";
 import { SHARPENING } from "../automatic/constants.js";
 import { copyById } from "../warm-start.js";
 import type { Guesses, RowOutcome } from "./outcomes.js";
@@ -38,6 +39,27 @@ function balance(sharpened: number[][], frequencies: number[]): number[] {
   return weights;
 }
 
+function chooseExponent(fitted: Fitted, view: FittedView, rows: RowOutcome[], guesses: Guesses[]): number {
+  const ordered = [...variablesOf(view, fitted).values()].filter(({ type }) => type === "ordered");
+  const counts = new Map(ordered.map((variable) => [variable.places[0], rankCountsOf(fitted, view, variable)]));
+  const examples = rows.flatMap(({ cells }, row) =>
+    cells.flatMap((cell, n) => {
+      const [column, truth, { errors, deviations }] = [view.columns[cell], view.values[cell], guesses[row]];
+      const [own, rank] = [counts.get(column), truth - errors[n] * view.schema.units.scales[column]];
+      return own
+        ? [(exponent: number) => rankProbabilities(own, rank, deviations[n], exponent)[Math.round(truth)]]
+        : [];
+    }),
+  );
+  // One surprise must not set the width for all.
+  const costs = SHARPENING.exponents.map(
+    (exponent) =>
+      (Math.log(exponent) / SHARPENING.powerDeviation) ** 2 / 2 -
+      sum(evenlySpaced(examples, SHARPENING.mostExamples).map((likelihood) => Math.log(likelihood(exponent) + 1e-3))),
+  );
+  return SHARPENING.exponents[costs.indexOf(Math.min(...costs))];
+}
+
 /** The most probable candidate, given the `guesses` for these rows. */
 export function chooseSharpening(fitted: Fitted, view: FittedView, rows: RowOutcome[], guesses: Guesses[]): Sharpening {
   const { usual, floors, powers, floorDeviation, powerDeviation, mostExamples, blankExamples } = SHARPENING;
@@ -50,9 +72,10 @@ export function chooseSharpening(fitted: Fitted, view: FittedView, rows: RowOutc
     const totals = places.map((_, level) => sum(predictions.map((own) => Math.max(own[level], 0))));
     return { places, examples, predictions, frequencies: totals.map((total) => total / sum(totals) || 0) };
   });
+  const exponent = chooseExponent(fitted, view, rows, guesses);
   const tryOut = (floor: number, steepness: number) => {
     const weights = new Float32Array(setOn(fitted, view, 1).ids.length).fill(1);
-    const sharpening = { floor, power: steepness * (1 + floor), weights };
+    const sharpening = { floor, power: steepness * (1 + floor), exponent, weights };
     let cost =
       (Math.log(floor / usual.floor) / floorDeviation) ** 2 / 2 + (Math.log(steepness) / powerDeviation) ** 2 / 2;
     for (const { places, frequencies, examples, predictions } of described.filter((own) => sum(own.frequencies) > 0)) {

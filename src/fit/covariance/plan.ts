@@ -1,10 +1,13 @@
-import { evenlySpaced, sum } from "../../arrays.js";
+import { evenlySpaced, range, sum } from "../../arrays.js";
 import { countOccupied, countPerRow } from "../../data/cells.js";
 import type { Dataset, JoinedView } from "../../data/dataset.js";
 import type { Graph } from "../../data/graph.js";
+import type { Variable } from "../../data/schema.js";
+import type { Mixture } from "../../model/fitted.js";
 import { NORMAL, sizeNormal } from "../../model/normal.js";
 import { observationOf } from "../../observe/kinds.js";
-import { ABSENT, COVARIANCE, OTHER_ROWS } from "../automatic/constants.js";
+import { type PlacedVariable, placeVariables } from "../../observe/variables.js";
+import { ABSENT, COVARIANCE, MIXTURE, OTHER_ROWS } from "../automatic/constants.js";
 
 /** Some tables of one set, whose columns get one covariance. */
 export interface CovariancePlan {
@@ -49,4 +52,23 @@ export function suitsOtherRows(view: JoinedView): boolean {
   if (!isPlainTable(view) || view.columnIds.length <= NORMAL.mostColumns) return false;
   const rows = countOccupied(countPerRow(view.starts));
   return rows <= OTHER_ROWS.mostRows && rows * view.columnIds.length <= OTHER_ROWS.mostCells;
+}
+
+export interface MixturePlan extends CovariancePlan, Pick<Mixture, "levels" | "columns"> {}
+
+/** For a table's category of most levels, if those are many. Any other that is too wide for a normal is left to the factors. */
+export function planMixture({ views }: Dataset, table: number): MixturePlan | undefined {
+  const view = views[table];
+  const hasMany = ({ type, levels = [] }: Variable) => type === "category" && levels.length >= MIXTURE.fewestLevels;
+  if (!isPlainTable(view) || !view.variables.some(hasMany)) return undefined;
+  const variables = placeVariables(view.variables, view.columnIds).sort((a, b) => b.places.length - a.places.length);
+  const category = variables.find(hasMany) as PlacedVariable;
+  const columns = variables.flatMap((own) =>
+    own === category || own.places.length > MIXTURE.mostOtherLevels ? [] : own.places,
+  );
+  const [levels, counts] = [category.places, countPerRow(view.starts)];
+  if (columns.length === 0 || levels.length * columns.length ** 2 > MIXTURE.mostRowWork) return undefined;
+  const occupied = range(counts.length).filter((row) => counts[row] > 0);
+  const rows = evenlySpaced(occupied, Math.ceil(MIXTURE.mostCells / view.columnIds.length));
+  return { tables: [table], rows, stepWork: rows.length * columns.length ** 2, levels, columns };
 }

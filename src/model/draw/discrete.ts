@@ -19,15 +19,15 @@ export function discreteVariables(fitted: Fitted, view: FittedView): PlacedVaria
   });
 }
 
-/** A 0 or 1 for each of a variable's columns. A category's `probabilities` need not sum to 1. A list gets one level at least. */
+/** The values of a variable's columns. The levels' `probabilities` need not sum to 1. A list gets one level at least. */
 export function drawDiscrete({ type }: PlacedVariable, probabilities: number[], random: Random): number[] {
   const chances = probabilities.map((probability) => clamp(probability, 0, 1));
-  if (type === "category") {
-    let [left, chosen] = [random.uniform() * sum(chances), 0];
-    for (; chosen < chances.length - 1 && left >= chances[chosen]; chosen++) left -= chances[chosen];
-    return chances.map((_, level) => Number(level === chosen));
+  if (type === "list") {
+    const drawn = chances.map((chance) => Number(random.uniform() < chance));
+    if (!drawn.includes(1)) drawn[probabilities.indexOf(Math.max(...probabilities))] = 1;
+    return drawn;
   }
-  const drawn = chances.map((chance) => Number(random.uniform() < chance));
-  if (type === "list" && !drawn.includes(1)) drawn[probabilities.indexOf(Math.max(...probabilities))] = 1;
-  return drawn;
+  let [left, chosen] = [random.uniform() * sum(chances), 0];
+  for (; chosen < chances.length - 1 && left >= chances[chosen]; chosen++) left -= chances[chosen];
+  return type === "category" ? chances.map((_, level) => Number(level === chosen)) : [chosen];
 }

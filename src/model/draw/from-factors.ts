@@ -50,16 +50,20 @@ export function drawerFromFactors(fitted: Fitted, view: FittedView, streamFor: (
     const own = ids.map((_, column) => numberOf(usual, means, column));
     const predicted = own.map((number, column) => blendedNumber(blend, column, number));
     const shifts = own.map((number, column) => numberOf(drawn, loadings, column) - number);
+    const signals = predicted.map((number, column) => number + shifts[column]);
     const values = Float64Array.from(described, ({ unit, noiseVariance }, column) =>
-      toValue(unit, predicted[column] + shifts[column] + Math.sqrt(noiseVariance) * forCells.normal()),
+      toValue(unit, signals[column] + Math.sqrt(noiseVariance) * forCells.normal()),
     );
     for (const variable of discrete) {
       const { places } = variable;
-      const predictions = places.map((column) => toValue(described[column].unit, predicted[column]));
+      const valuesOf = (numbers: number[]) => places.map((column) => toValue(described[column].unit, numbers[column]));
       // Sharpening was chosen for the predictions. It would magnify the shifts too.
-      const probabilities = probabilitiesOf(view, variable, predictions).map(
-        (probability, n) => probability + described[places[n]].unit.scale * shifts[places[n]],
-      );
+      const probabilities =
+        variable.type === "category"
+          ? probabilitiesOf(fitted, view, variable, valuesOf(predicted)).map(
+              (probability, n) => probability + described[places[n]].unit.scale * shifts[places[n]],
+            )
+          : probabilitiesOf(fitted, view, variable, valuesOf(signals), Math.sqrt(described[places[0]].noiseVariance));
       for (const [n, value] of drawDiscrete(variable, probabilities, forCells).entries()) values[places[n]] = value;
     }
     return values;

@@ -6,7 +6,7 @@ import { cholesky } from "../../linalg/cholesky.js";
 import { leftMultiply } from "../../linalg/small.js";
 import { observationOf } from "../../observe/kinds.js";
 import type { Random } from "../../random.js";
-import { conditionNumbers, firstColumnOf, numbersOf, widthOf } from "../covariance.js";
+import { conditionRows, firstColumnOf, numbersOf, widthOf } from "../covariance.js";
 import type { Fitted, FittedView } from "../fitted.js";
 import { lineOf } from "../lines.js";
 import { setOn } from "../lookup.js";
@@ -62,25 +62,22 @@ export function drawerFromNormal(fitted: Fitted, view: FittedView, random: Rando
     for (const { own, variable, first } of discrete.filter((each) =>
       Number.isNaN(numbers[each.first + each.variable.places[0]]),
     )) {
-      const [expected, units] = [
-        conditionNumbers(normal, numbers),
-        variable.places.map((column) => unitAt(own.schema.units, column)),
-      ];
-      const predictions = variable.places.map((column, n) => toValue(units[n], expected[first + column]));
-      const drawn = drawDiscrete(variable, probabilitiesOf(own, variable, predictions), random);
-      for (const [n, column] of variable.places.entries()) numbers[first + column] = toFitted(units[n], drawn[n]);
+      const [{ centred, variances }] = conditionRows(normal, [numbers]);
+      const places = variable.places.map((column) => first + column);
+      const units = variable.places.map((column) => unitAt(own.schema.units, column));
+      const predictions = places.map((place, n) => toValue(units[n], centred[place] + normal.means[place]));
+      const probabilities = probabilitiesOf(fitted, own, variable, predictions, Math.sqrt(variances[places[0]]));
+      const drawn = drawDiscrete(variable, probabilities, random);
+      for (const [n, place] of places.entries()) numbers[place] = toFitted(units[n], drawn[n]);
     }
     // With z drawn from the centred normal, z + E[x − z | the cells] is a draw of x given the cells.
     const noise = leftMultiply(range(width).map(random.normal), root, width);
-    const shifted = conditionNumbers(
-      normal,
-      numbers.map((number, column) => number - noise[column]),
-    );
+    const [{ centred }] = conditionRows(normal, [numbers.map((number, column) => number - noise[column])]);
     return Float64Array.from(setOn(fitted, view, 1).ids, (_, column) => {
       const at = start + column;
       return toValue(
         unitAt(view.schema.units, column),
-        Number.isNaN(numbers[at]) ? shifted[at] + noise[at] : numbers[at],
+        Number.isNaN(numbers[at]) ? centred[at] + normal.means[at] + noise[at] : numbers[at],
       );
     });
   };

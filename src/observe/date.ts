@@ -1,0 +1,33 @@
+// A date is fitted as milliseconds since 1970, in UTC. Only ISO 8601 is read here: files/dates.ts brings other formats to it.
+import type { Variable } from "../data/schema.js";
+import { toNumber } from "../data/values.js";
+import type { Codec } from "./codec.js";
+
+const ISO_DATE = /^(\d{4}-\d\d-(\d\d))(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|[+-]\d\d:?\d\d)?)?$/;
+
+/** Half of the last unit that a format shows, in milliseconds, by the number of its digits. */
+const HALF_UNITS: Record<number, number> = { 8: 43_200_000, 12: 30_000, 14: 500 };
+
+/** NaN if the value is missing, and undefined if it is no date. */
+export function toTime(value: unknown): number | undefined {
+  if (value instanceof Date) return value.getTime();
+  if (Number.isNaN(toNumber(value))) return Number.NaN;
+  const [, date, day, clock = "00:00", zone = "Z"] = ISO_DATE.exec(String(value).trim()) ?? [];
+  const time = Date.parse(`${date}T${clock}${zone.replace(/(\d\d)(\d\d)/, "$1:$2")}`);
+  // Some engines take 30 February for a day in March.
+  return new Date(date).getUTCDate() === Number(day) && !Number.isNaN(time) ? time : undefined;
+}
+
+export function dateCodec({ id, dateFormat = "" }: Variable): Codec {
+  const halfUnit = HALF_UNITS[dateFormat.replace(/\D/g, "").length] ?? 0;
+  return {
+    columns: [id],
+    isNumber: true,
+    encode: (values) => [values.map(toTime)],
+    unknown: () => [],
+    decode([time]) {
+      const digits = [...new Date(time + halfUnit).toISOString().replace(/\D/g, "")];
+      return dateFormat.replace(/0/g, () => digits.shift() ?? "0");
+    },
+  };
+}

@@ -1,0 +1,36 @@
+import { table } from "pcmf";
+import { randomSource } from "./planted.mjs";
+import { dot, range } from "./reference.mjs";
+
+/** Tables for a saved fixture, each with a set of its own: one of every type with a curve, one of many levels, and a wide one. */
+export function typedTables() {
+  const random = randomSource("typed");
+  const withGaps = (rows) => rows.map((row, i) => row.map((value, j) => ((i + j) % 7 ? value : null)));
+  const visits = range(150).map(() => {
+    const x = random.normal();
+    const [lead, day] = [
+      Math.exp(x + 0.3 * random.normal()),
+      new Date(Date.UTC(2020, 5, 20 * x + 5 * random.normal())),
+    ];
+    return [
+      x,
+      Math.cos(2 * x),
+      x > 1 ? "3+" : Math.round(Math.max(0, x + 1)),
+      lead < 0.5 ? "<0.5" : lead,
+      day,
+      Number(x > random.normal()),
+    ];
+  });
+  const centres = range(20).map(() => range(2).map(random.normal));
+  const towns = range(140).map((row) => [
+    `town ${row % 20}`,
+    ...centres[row % 20].map((own) => own + 0.05 * random.normal()),
+  ]);
+  const [scores, loadings] = [24, 140].map((count) =>
+    range(count).map(() => range(20).map((k) => random.normal() / (k + 1) ** 0.25)),
+  );
+  const assays = scores.map((score) => loadings.map((own) => dot(score, own)));
+  return Object.fromEntries(
+    Object.entries({ visits, towns, assays }).map(([name, rows]) => [name, table(withGaps(rows), { rowSet: name })]),
+  );
+}
