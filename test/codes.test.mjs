@@ -30,11 +30,11 @@ test("a column of zero-padded codes is a category, and is written as it was", ()
 });
 
 test.each([
-  [["004", "120", null], "category"],
+  [["004", "120", null], "binary"],
   [["04", "12", null], "number"],
   [["004", "1200", null], "number"],
   [["0.50", "0.25", null], "number"],
-])("the texts %j make a %s", async (texts, type) => {
+])("the texts %j have the type %s", async (texts, type) => {
   const model = await fit({
     t: table(
       range(12).map((id) => ({ id, x: id, z: texts[id % 3] })),

@@ -105,7 +105,7 @@ test.each([
   ["user,item,timestamp\n1,1,5\n1,2,6\n1,3,7\n", /--ignore t=timestamp/],
   [`${LONG}1,10,2\n`, /^duplicate-cell: t.csv, line 7: row "1", column "10" is also on line 2/],
   [LONG.replace("2,30,2", "2,30,Infinity"), /line 5: column "rating": "Infinity" is not a finite/],
-  [WIDE.replace("12", "<0.01"), /line 5: row "s4", column "höhe": "<0.01" is not a number/],
+  [WIDE.replace("12", "<LOD"), /line 5: row "s4", column "höhe": "<LOD" is not a number/],
   [`${WIDE.replace("Zoë", '"Zo\në"')}s5,high,1\n`, /line 7: row "s5"/],
   [`${WIDE}s5,1\n`, /line 6: expected 3 fields but found 2/],
   [`${WIDE}"s5,1,2\n`, /line 6: a quoted field/],

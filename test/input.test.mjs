@@ -28,7 +28,7 @@ test("0 is observed, while null, undefined, NaN and NA are missing", async () =>
   expect(model.fill("a").values[0][0]).toBe(0);
 });
 
-test.each([Infinity, "high", "<0.01"])("%s in a cell names the view, the row and the column", async (value) => {
+test.each([Infinity, "high", "~0.01"])("%s in a cell names the view, the row and the column", async (value) => {
   const rows = [
     { id: "p", x: 1 },
     { id: "q", x: value },

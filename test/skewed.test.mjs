@@ -146,7 +146,7 @@ test("the command line takes types, and rounds only the columns that are whole",
     const { stdout } = pcmf(
       `fill films.csv notes.csv -o out --type gross=positive --type notes=stars=category ${flags}`,
     );
-    expect(stdout).toContain('films: fitted on a log scale as positive: "gross".');
+    expect(stdout).toContain('positive (log scale): "gross"');
     const lines = read("out/films.csv").split("\n");
     return [1, 2, 3].map((n) => Number(lines[n + 1].split(",")[n]));
   };
