@@ -267,6 +267,8 @@ export const COVARIANCE = {
   priorShare: 0.5,
   /** In choosing, a row counts as if missed by at most this many times the mean squared error. From 1 to 3 do alike. */
   mostMiss: 2,
+  /** With this many times the factors' squared error, a rival must gain a standard error. */
+  weakRival: 1.5,
 } as const;
 
 /** The curves that correct a covariance. Work is counted in multiply-adds. */

@@ -1,8 +1,8 @@
 // Turns the outcomes on hidden cells into each view's blends, calibration and scores.
-import { mean, range, sum } from "../../arrays.js";
+import { deviation, mean, range, sum } from "../../arrays.js";
 import { hasLevels } from "../../data/schema.js";
 import type { Blend, Fitted, FittedView, HeldOutScores } from "../../model/fitted.js";
-import { HOLD_OUT } from "../automatic/constants.js";
+import { COVARIANCE, HOLD_OUT } from "../automatic/constants.js";
 import { chooseBlend, partsServed, squaredError } from "./choose.js";
 import type { Guesses, Outcomes, PairOutcome, RowOutcome } from "./outcomes.js";
 import type { Rival } from "./rivals.js";
@@ -42,8 +42,12 @@ function blendWithRival(parts: Part[], rows: RowOutcome[], rivals: Rival[]): Riv
   const { covariance, mixture } = rivals[rival].kept;
   const other = covariance ? "covariance" : mixture ? "mixture" : "rows";
   parts.slice(0, guesses.length).forEach((part, n) => {
-    const errorOf = (own: Guesses[]) => squaredError(part.rows, (_, row) => own[row].errors);
-    if (errorOf(guesses[n]) < errorOf(part.guesses))
+    const errorsOf = (own: Guesses[]) => part.rows.map((row, at) => squaredError([row], () => own[at].errors));
+    const [factors, blended] = [part.guesses, guesses[n]].map(errorsOf);
+    const gains = factors.map((error, row) => error - blended[row]);
+    // A rival that is far worse alone has little to add, and much to lose if it wins by chance.
+    const isWeak = sum(errorsOf(part.rows.map((row) => row.rivals[rival][0]))) > COVARIANCE.weakRival * sum(factors);
+    if (sum(gains) > (isWeak ? deviation(gains) * Math.sqrt(gains.length) : 0))
       Object.assign(part, { guesses: guesses[n], blend: { factorShare: factorShares[n], other } });
   });
   return rivals[rival];
