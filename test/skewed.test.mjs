@@ -170,3 +170,30 @@ test("amounts that are far from log-normal, and that nothing predicts, are fille
   const { lower, upper } = model.estimate("t", 0, 0, { interval: 0.5 });
   expect(mean(given.map((amount) => Number(amount >= lower && amount <= upper)))).toBeCloseTo(0.5, 1);
 });
+
+test("in a table of counts, each row's size is kept apart from the leading factor, also in a warm start", async () => {
+  const random = randomSource("sizes");
+  const [rows, columns] = [200, 40].map((count) => range(count).map(() => range(2).map(random.normal)));
+  const counts = rows.map(([size, score]) =>
+    columns.map(([level, loading]) =>
+      Math.round(Math.exp(4 + size + level + 0.4 * score * loading + 0.2 * random.normal())),
+    ),
+  );
+  const first = await fit({ t: table(counts) });
+  for (const model of [first, await fit({ t: table(counts) }, { start: first })]) {
+    const leading = model.factors("rows").values.map(([own]) => own);
+    const cosineWith = (k) =>
+      Math.abs(
+        dot(
+          leading,
+          rows.map((own) => own[k]),
+        ),
+      ) /
+      Math.hypot(...leading) /
+      Math.hypot(...rows.map((own) => own[k]));
+    expect(cosineWith(0)).toBeLessThan(0.2);
+    expect(cosineWith(1)).toBeGreaterThan(0.95);
+  }
+  const deeper = first.foldIn("rows", { t: { ...counts[0].map((count, column) => (column ? 3 * count : null)) } });
+  expect(first.predict("t", deeper, 0) / first.predict("t", 0, 0)).toSatisfy((ratio) => ratio > 2.3 && ratio < 3.8);
+});

@@ -99,3 +99,9 @@ export function withNumberTypes(view: ViewData, earlier?: Map<string, Variable>)
     return (numberType ?? "number") === "number" ? variable : { ...variable, numberType };
   });
 }
+
+/** In a table of counts alone, each row has a size, such as the depth of its sequencing, which is fitted as the row's offset. */
+export function hasRowSizes(variables: readonly Variable[]): boolean {
+  const used = variables.filter(({ type }) => type !== "text");
+  return used.length >= COUNT_TABLE.columns && used.every(({ numberType }) => numberType === "count");
+}

@@ -39,7 +39,7 @@ function noiseGroupsOf({ variables, columnIds }: ViewData, summaries: Summary[])
   return { leaders, shares };
 }
 
-/** Each column is a variable with its own unit, offset and noise. Rows have no offset, since columns share no unit. */
+/** Each column is a variable with its own unit, offset and noise. Rows have no offset, since columns share no unit, unless they have sizes: see skewed.ts. */
 export const tableObservation: Observation = {
   hasVariables: true,
   absentIsZero: false,

@@ -44,21 +44,23 @@ export interface Posterior extends State {
   rank: number;
 }
 
-/** A posterior without factors. */
+/** A posterior without factors. `rowSizes` marks the tables whose rows get offsets too. */
 export function emptyPosterior(
   workspace: Workspace,
   graph: Graph,
   sizes: number[],
   views: Pick<PosteriorView, "kind" | "weight" | "noise" | "noiseGroups">[],
   features: (Features | undefined)[],
+  rowSizes: boolean[] = [],
 ): Posterior {
   const placements = views.map(() => [] as unknown as ViewParameters["placements"]);
   const sets = graph.sides.map((sides, set): PosteriorSet => {
     const ridge: number[] = [];
     for (const { view, side } of sides) {
       const { offsets, hasVariables } = observationOf(views[view]);
-      placements[view][side] = { set, coordinates: [], offset: offsets[side] ? ridge.length : -1 };
-      if (offsets[side]) ridge.push(hasVariables ? PRIORS.tableOffsetRidge : PRIORS.firstOffsetRidge);
+      const hasOffset = offsets[side] || rowSizes[view];
+      placements[view][side] = { set, coordinates: [], offset: hasOffset ? ridge.length : -1 };
+      if (hasOffset) ridge.push(hasVariables ? PRIORS.tableOffsetRidge : PRIORS.firstOffsetRidge);
     }
     const zeros = () => holdDense(workspace, sizes[set], ridge.length);
     const own = features[set];

@@ -1,6 +1,7 @@
 // An automatic fit from start to end, with its checks on hidden cells.
 import type { Fitted, FittedSet, Pattern } from "../../model/fitted.js";
 import { learnerOf } from "../../observe/kinds.js";
+import { hasRowSizes } from "../../observe/skewed.js";
 import { createRandom } from "../../random.js";
 import type { Executor } from "../../solve/executor.js";
 import { type Hidden, hiddenCells } from "../check/hold-out.js";
@@ -8,7 +9,6 @@ import { SelfCheck } from "../check/self-check.js";
 import { makeClaims } from "../claims/run.js";
 import { copyOut, type FittedParameters, finish } from "../finish.js";
 import type { Job, Outcome } from "../job.js";
-import type { Prepared } from "../prepare.js";
 import { Tracker } from "../progress.js";
 import { findPatterns, patternFeatures, savedPrior } from "./pattern.js";
 import type { AutomaticPlan } from "./plan.js";
@@ -18,7 +18,7 @@ import { claimedCoordinates, copyPosterior, earlierPatterns } from "./warm-start
 
 async function startStages(
   executor: Executor,
-  data: Prepared,
+  { data, earlier }: Job,
   plan: AutomaticPlan,
   tracker: Tracker,
   patterns: Pattern[],
@@ -37,6 +37,8 @@ async function startStages(
     sizes,
     views,
     await patternFeatures(executor, graph, patterns),
+    earlier?.views.map(({ placements: [rows] }) => rows.offset >= 0) ??
+      dataset.views.map(({ variables }) => hasRowSizes(variables)),
   );
   return new Stages(
     posterior,
@@ -61,7 +63,7 @@ export async function fitAutomatic(job: Job, plan: AutomaticPlan): Promise<Outco
   const [random, check] = [createRandom(settings.seed, "start"), new SelfCheck(job, plan)];
   const start = async (own: Executor, ownTracker: Tracker) => {
     const patterns = earlier ? earlierPatterns(data.dataset, earlier) : await findPatterns(own, plan, random);
-    return startStages(own, data, plan, ownTracker, patterns);
+    return startStages(own, job, plan, ownTracker, patterns);
   };
   const learnAndCheck = async (own: Executor, stages: Stages, hidden: Hidden[]) => {
     await stages.learn(own, random);
