@@ -114,3 +114,11 @@ test("the kernels' closeness and definite solve match their formulas", () => {
   const solutions = rightHands.flatMap((hand) => invert(system).map((row) => dot(row, hand)));
   expect(largestGap([...workspace.doubles(right, 14)], solutions)).toBeLessThan(1e-10);
 });
+
+test("a mixture and the curves may each win some of a small table's trials", async () => {
+  for (const seed of range(6)) {
+    const random = randomSource(seed);
+    const rows = range(90).map(() => [`level ${random.below(20)}`, random.normal(), random.normal()]);
+    expect((await fit({ t: table(rows) })).report.heldOut[0].scatteredGaps).toBeGreaterThan(0.95);
+  }
+});

@@ -109,3 +109,8 @@ test.each([{}, { ranks: { private: 1 }, lambda: 0.01, offsets: false }])(
     expect(() => model.foldIn("id", { t: { seen: "7 March" } })).toThrow(/column "seen": "7 March" is not a date/);
   },
 );
+
+test("a wild date is named as a date", async () => {
+  const rows = range(40).map((n) => [n, n === 9 ? "9999-12-31" : dateOf(n).toISOString().slice(0, 10)]);
+  expect((await fit({ t: table(rows) })).report.remarks.join()).toContain("row 9, column 1 (9999-12-31)");
+});

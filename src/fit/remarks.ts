@@ -77,10 +77,11 @@ function wildRemarks(fitted: Fitted, view: FittedView): string[] {
       { ...unitAt(view.schema.units, column), limit: 0 },
     ];
     const [rowIds, columnIds] = [0, 1].map((side) => setOn(fitted, view, side).ids);
+    const codec = variablesOf(view, fitted).get(String(columnIds[column]))?.codec;
     // A wild value lies many times further out than the limit, which a tame one may pass by a rounding error.
     return Array.from(neighbours).flatMap((row, n) =>
       Math.abs(toFitted(unit, values[n])) > 1.001 * limit
-        ? [`row ${show(rowIds[row])}, column ${show(columnIds[column])} (${values[n]})`]
+        ? [`row ${show(rowIds[row])}, column ${show(columnIds[column])} (${codec?.decode([values[n]]) ?? values[n]})`]
         : [],
     );
   });

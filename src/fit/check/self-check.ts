@@ -1,6 +1,6 @@
 // The fit checks itself: candidates are scored on hidden cells, and those choose the blends, the intervals and the report.
 import { hasLevels } from "../../data/schema.js";
-import type { Fitted, HeldOutScores } from "../../model/fitted.js";
+import type { Fitted, FittedView, HeldOutScores } from "../../model/fitted.js";
 import { createRandom } from "../../random.js";
 import type { HiddenErrors } from "../absent/regress-table.js";
 import { regressTables } from "../absent/run.js";
@@ -9,9 +9,19 @@ import type { Job } from "../job.js";
 import { chooseBlend, partsServed } from "./choose.js";
 import { concludeChecks } from "./conclude.js";
 import { chooseHidden, type Hidden } from "./hold-out.js";
-import { guessesOf, type Outcomes, outcomesOf, shownSubjects } from "./outcomes.js";
+import { guessesOf, type Outcomes, outcomesOf, type RowOutcome, shownSubjects } from "./outcomes.js";
 import { covarianceRivals, mixtureRival, type Rival, relearn, rowRivals } from "./rivals.js";
 import { inheritSharpening } from "./sharpening.js";
+
+/** Curves are dear, so only the covariances of the best shrinkage so far get them. Those come first among a table's `rivals`. */
+async function curvedRivals(view: FittedView, rivals: Rival[], rows: RowOutcome[]): Promise<Rival[]> {
+  const straight = rivals.filter(({ curved }) => curved);
+  const best = straight.length > 0 && straight[chooseBlend(partsServed(rows, rivals), straight.length).rival];
+  const all: Rival[] = [];
+  for (const { kept, curved } of straight)
+    if (best && curved && kept.covariance?.shrinkage === best.kept.covariance?.shrinkage) all.push(await curved(view));
+  return all;
+}
 
 export class SelfCheck {
   /** What each trial hides, by view. */
@@ -51,11 +61,7 @@ export class SelfCheck {
       all.rows.push(...rows);
       all.pairs.push(...pairs);
       rivals.forEach(enter);
-      // Curves are dear, so only the covariances of the best shrinkage so far get them.
-      const best = rivals.length > 0 ? chooseBlend(partsServed(all.rows, rivals), rivals.length).rival : 0;
-      const bases = rivals.filter(({ kept }) => kept.covariance?.shrinkage === rivals[best].kept.covariance?.shrinkage);
-      const curved: Rival[] = [];
-      for (const base of bases) if (base.curved) curved.push(await base.curved(view));
+      const curved = await curvedRivals(view, rivals, all.rows);
       curved.forEach(enter);
       this.#rivals[index] = [...rivals, ...curved];
     }
