@@ -1,8 +1,11 @@
 // A wide table of few rows has more directions than can be told from noise one by one, and together they still predict.
-// So a row x is also regressed on the table's rows F, across the p columns, with the factors' predictions in all gaps:
+// So a row x is also regressed on the table's rows F, across the p columns, with the factors' predictions in all gaps
+// and each column's mean taken off:
 //
 //   prediction = Fᵀ · (F·Fᵀ + ridge · rows · I)⁻¹ · F·x
-import { padded, range } from "../arrays.js";
+//
+// Each row is then minus the sum of the rest, which would only hand its fills back. Adding p to F·Fᵀ holds the sum of the slopes near 0.
+import { mean, padded, range } from "../arrays.js";
 import { toFitted, toValue, unitAt } from "../data/units.js";
 import { withScratch } from "../engine/scratch.js";
 import { dotFrom } from "../linalg/cholesky.js";
@@ -17,6 +20,7 @@ import { denseNumbers } from "./similarity.js";
 import { type Subject, trainedSubject } from "./subject.js";
 
 export interface OtherRows {
+  means: Float32Array;
   /** F, in padded rows. */
   numbers: Float32Array;
   /** The inverse above, by rows. */
@@ -67,19 +71,21 @@ export function otherRowsOf(
     .filter((row) => counts[row] > 0)
     .map((row) => complete(fitted, view, subjectAt(row)).numbers);
   const [size, numbers] = [rows.length, new Float32Array(rows.length * stride)];
-  for (const [n, row] of rows.entries()) numbers.set(row, n * stride);
-  const gram = rows.map((row) => productsWith(fitted, numbers, row));
+  const means = new Float32Array(stride).map((_, column) => mean(rows.map((row) => row[column])));
+  const centred = rows.map((row) => row.map((number, column) => number - means[column]));
+  for (const [n, row] of centred.entries()) numbers.set(row, n * stride);
+  const gram = centred.map((row) => productsWith(fitted, numbers, row));
   return ridges.map((ridge) =>
     withScratch((workspace) => {
       const [matrix, scratch] = [size, 1].map((count) => workspace.allocate(8 * count * size));
       const inverse = gram.map((row, n) => {
         const own = workspace.doubles(matrix + 8 * n * size, size);
-        own.set(row);
+        own.set(row.map((product) => product + stride));
         own[n] += ridge * size;
         return own;
       });
       workspace.kernels.invert(matrix, size, scratch);
-      return { numbers, inverse: inverse.map((row) => row.slice()) };
+      return { means, numbers, inverse: inverse.map((row) => row.slice()) };
     }),
   );
 }
@@ -93,10 +99,11 @@ export const trainedRows = remembered((view: FittedView, fitted) => {
 export function predictByRows(
   fitted: Fitted,
   view: FittedView,
-  { numbers, inverse }: OtherRows,
+  { means, numbers, inverse }: OtherRows,
   row: Subject,
 ): OtherPrediction {
-  const { numbers: own, known } = complete(fitted, view, row);
+  const { numbers: completed, known } = complete(fitted, view, row);
+  const own = completed.map((number, column) => number - means[column]);
   const products = productsWith(fitted, numbers, own);
   const slopes = inverse.map((line) => dotFrom(0, line, products));
   // The row itself would explain all, so its slope is held at 0. It is known by its cells, so that folding it in changes nothing.
@@ -107,5 +114,5 @@ export function predictByRows(
   const matrix = { address: resident.floats(numbers), rows: held.length, columns: own.length, stride: own.byteLength };
   const predicted = sumRows(resident.workspace, matrix, held);
   for (const column of known) predicted[column] = Number.NaN;
-  return { numberAt: (column) => predicted[column], deviationAt: () => Number.NaN };
+  return { numberAt: (column) => means[column] + predicted[column], deviationAt: () => Number.NaN };
 }

@@ -81,7 +81,7 @@ async function runFill(
   const tables = model.views.filter(({ name }) => filled.some(({ view }) => view === name));
   if (tables.every(({ rows, columns, cells }) => cells === rows * columns))
     remark("Nothing was filled, since no table has a gap.");
-  if (probabilities && filled.length === tables.length * (interval === undefined ? 1 : 3))
+  if (probabilities && !filled.some(({ name }) => name.includes(".probabilities")))
     remark("No probabilities were written, since no column has levels. Declare those that do with --type.");
   for (const { path } of filled) await checkOutput(path, paths);
   const files = filled.map(({ view, path, text }) => {

@@ -13,8 +13,10 @@ import { aligned, count, printCsv, report } from "../output.js";
 import { writePlot } from "../plot-file.js";
 import { checkOutput } from "../write-files.js";
 
-export function summaryOf({ settings, report: fitReport, views, structure }: Model) {
-  return { settings, report: fitReport, views, structure };
+export function summaryOf(model: Model) {
+  const { settings, report: fitReport, views, structure } = model;
+  const types = Object.fromEntries(views.map(({ name }) => [name, model.types(name)]));
+  return { settings, report: fitReport, views, types, structure };
 }
 
 function percent(share: number): string {

@@ -267,7 +267,7 @@ export const COVARIANCE = {
   priorShare: 0.5,
   /** In choosing, a row counts as if missed by at most this many times the mean squared error. From 1 to 3 do alike. */
   mostMiss: 2,
-  /** With this many times the factors' squared error, a rival must gain a standard error. */
+  /** With this many times the factors' squared error, a rival must gain a standard error. Asking that of all loses real gains. */
   weakRival: 1.5,
 } as const;
 
@@ -291,9 +291,10 @@ export const CURVES = {
   ownVariance: 0.12,
   /** Added to each landmark's closeness to itself: above the rounding errors of float32, at the least ridge. */
   jitter: 0.02,
-  /** Tried until the evidence falls. A curve needs this many nats for each of its columns. */
+  /** Tried until the evidence falls. A curve needs this many nats for each of its columns, and among more variables the log of how many times more. */
   ridges: [30, 5, 1, 0.2, 0.04],
   leastEvidence: 1,
+  fewVariables: 10,
 } as const;
 
 /** The mixture over the levels of a category. */

@@ -27,7 +27,7 @@ export class SelfCheck {
   /** What each trial hides, by view. */
   readonly trials: Hidden[][];
   readonly #outcomes: Outcomes[];
-  /** By view: those of the last trial. Every trial has the same list. */
+  /** By view: those of the last trial. */
   #rivals: Rival[][];
 
   constructor(
@@ -63,7 +63,9 @@ export class SelfCheck {
       rivals.forEach(enter);
       const curved = await curvedRivals(view, rivals, all.rows);
       curved.forEach(enter);
-      this.#rivals[index] = [...rivals, ...curved];
+      // Until they have shown a curve, they only repeat a choice that these cells made.
+      const hasCurves = this.#rivals[index].length > rivals.length || curved.some(({ kept }) => kept.curves?.length);
+      this.#rivals[index] = hasCurves ? [...rivals, ...curved] : rivals;
     }
   }
 

@@ -55,7 +55,7 @@ function regress(
   workspace: Workspace,
   points: Float32Array[],
   { residuals, scales }: CurveExamples,
-  count: number,
+  { count, leastEvidence }: { count: number; leastEvidence: number },
 ): Omit<Curve, "columns" | "weights"> | undefined {
   const chosen = evenlySpaced(points, count);
   const landmarks = joined(asColumns(chosen, points[0].length));
@@ -78,16 +78,16 @@ function regress(
     if (!(evidence > best.evidence)) break;
     best = { evidence, solutions, left };
   }
-  if (best.evidence < CURVES.leastEvidence) return undefined;
+  if (best.evidence < leastEvidence) return undefined;
   const coefficients = joined(best.solutions.map((own, n) => own.map((entry) => entry / scales[n] || 0)));
   return { landmarks, coefficients, narrowing: Math.sqrt(best.left) };
 }
 
-function learnCurve(covariance: Covariance, examples: CurveExamples): Curve | undefined {
+function learnCurve(covariance: Covariance, examples: CurveExamples, leastEvidence: number): Curve | undefined {
   const metric = { columns: examples.columns, weights: metricOf(covariance.precision, examples) };
   const points = examples.rows.map((row) => pointOf(metric, row));
   const regressOn = (count: number) =>
-    withRegressionScratch((workspace) => regress(workspace, points, examples, count));
+    withRegressionScratch((workspace) => regress(workspace, points, examples, { count, leastEvidence }));
   // Most variables of most tables are straight, which fewer landmarks are enough to show.
   const count = landmarksFor(points.length);
   const found = (count <= 2 * CURVES.trialLandmarks || regressOn(CURVES.trialLandmarks)) && regressOn(count);
@@ -118,6 +118,7 @@ export async function learnCurves(
     places.some((place) => units.scales[place] > 0),
   );
   const curves: Curve[] = [];
+  const leastEvidence = CURVES.leastEvidence + Math.log(Math.max(variables.length / CURVES.fewVariables, 1));
   const narrow = fitted.views
     .map(({ schema }) => schema.variables.length)
     .filter((count) => count <= NORMAL.mostColumns);
@@ -125,7 +126,8 @@ export async function learnCurves(
   for (const { places } of variables) {
     const columns = places.map((place) => first + place);
     const having = used.filter((row) => !Number.isNaN(row[columns[0]]));
-    if (having.length < CURVES.fewestRows) continue;
+    // With fewer rows than columns, the covariance has learned the residuals by heart.
+    if (having.length < Math.max(CURVES.fewestRows, covariance.means.length)) continue;
     const whole = Math.hypot(...places.map((place) => units.scales[place]));
     const [scales, blind] = [
       places.map((place) => units.scales[place] / whole),
@@ -137,7 +139,7 @@ export async function learnCurves(
         (row, at) => scales[n] * (row[column] - covariance.means[column] - blind[at].centred[column]),
       ),
     );
-    const curve = learnCurve(covariance, { columns, scales, rows: blind, residuals });
+    const curve = learnCurve(covariance, { columns, scales, rows: blind, residuals }, leastEvidence);
     if (curve) curves.push(curve);
     await pause();
   }
