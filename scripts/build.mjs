@@ -93,24 +93,18 @@ for (const file of readdirSync("dist", { recursive: true }).filter((name) => nam
   writeFileSync(`dist/${file}`, readFileSync(`dist/${file}`, "utf8").replace(/^import "\.\/chunk-\w+\.js";\n/gm, ""));
 }
 
-// Bundlers keep the tables of constants whole, names and all. Putting their numbers in place saves an app 2 kB.
+// Bundlers keep the tables of constants whole, names and all. Putting their numbers in place, and the functions together, saves an app 4 kB.
+// Numbers are put in place only where their table comes first, so functions move in a second pass.
+const INLINING = { hoist_props: true, reduce_vars: true, evaluate: true, properties: true, unused: true, passes: 2 };
 for (const file of readdirSync("dist/web").filter((name) => name.endsWith(".js"))) {
-  const compress = {
-    defaults: false,
-    hoist_props: true,
-    reduce_vars: true,
-    evaluate: true,
-    properties: true,
-    unused: true,
-    passes: 2,
-  };
-  const format = { beautify: true, preserve_annotations: true };
-  const { code } = await minify(readFileSync(`dist/web/${file}`, "utf8"), {
-    module: true,
-    mangle: false,
-    compress,
-    format,
-  });
+  let code = readFileSync(`dist/web/${file}`, "utf8");
+  for (const more of [{}, { collapse_vars: true, hoist_funs: true }]) {
+    const [compress, format] = [
+      { defaults: false, ...INLINING, ...more },
+      { beautify: true, preserve_annotations: true },
+    ];
+    ({ code } = await minify(code, { module: true, mangle: false, compress, format }));
+  }
   writeFileSync(`dist/web/${file}`, code);
 }
 
