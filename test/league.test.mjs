@@ -41,6 +41,13 @@ describe.skipIf(!existsSync(`${DATA}/league`))("scattered gaps (needs PCMF_DATA)
   );
 });
 
+describe.skipIf(!existsSync(`${DATA}/league`))("clicks (needs PCMF_DATA)", () => {
+  test.each(["clicks/groceries", "clicks/movielens"])("are ranked better than by the best peer in %s", (name) => {
+    const gain = runLeagueTask(DATA, name, join(folder, name.replace("/", "-")));
+    expect(gain).toBeGreaterThan(Math.max(...Object.values(leaguePeers(DATA)[name])));
+  });
+});
+
 const hasReference = existsSync(`${DATA}/league`) && spawnSync("python3", ["-c", "import numpy"]).status === 0;
 
 describe.skipIf(!hasReference)("the league's own scorer (needs PCMF_DATA, and Python with numpy)", () => {

@@ -171,7 +171,7 @@ test("clicks are scored beside popularity, which takes over where they follow no
   );
   const model = await fit({ clicks: cells(clicks, fields) });
   expect(model.report.remarks).toContain(
-    'View "clicks" is ranked by popularity, since the factors did no better on hidden pairs.',
+    'View "clicks" is ranked by popularity, since nothing did better on hidden pairs.',
   );
   expect(model.recommend("clicks", clicks[0].user, { includeSeen: true })).toEqual(model.recommend("clicks", "nobody"));
 });

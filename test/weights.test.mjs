@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { cells, fit, table } from "../src/index.ts";
+import { cells, fit, load, table } from "../src/index.ts";
 import { plant, plantRatings, RATING_FIELDS, randomSource } from "./support/planted.mjs";
 import { largestGap, mean, range } from "./support/reference.mjs";
 
@@ -84,9 +84,22 @@ test("a wild cell of nearly no weight nearly is", async () => {
   expect(mean(errors)).toBeLessThan(0.02);
 });
 
-test("cell weights that an implicit view cannot use are reported", async () => {
-  expect((await fit(weighted(ratings, (n) => 1 + n, "implicit"))).report.remarks.join()).toMatch(
-    /cell weights .* unused/,
+test("a cell weight multiplies an implicit view's count", async () => {
+  const fitWith = async (cellOf, fields) =>
+    (
+      await fit(
+        {
+          a: cells(
+            ratings.map((own, n) => ({ ...own, ...cellOf(1 + (n % 3)) })),
+            { ...RATING_FIELDS, kind: "implicit", ...fields },
+          ),
+        },
+        { maxFactors: 4 },
+      )
+    ).save();
+  const weighed = await fitWith((weight) => ({ rating: 2, weight }), { cellWeight: "weight" });
+  expect(load(weighed).recommend("a", "u1")).toEqual(
+    load(await fitWith((weight) => ({ rating: 2 * weight }))).recommend("a", "u1"),
   );
 });
 

@@ -74,11 +74,10 @@ export function prepare(
   const links = graphOf(given.map((view) => view.sets));
   // Views on a cycle would use their factor scales to differ.
   const graph = sharesAll ? { ...links, onCycle: links.onCycle.map(() => false) } : links;
-  const usable = given.map((view) => (observationOf(view).isMeasured ? view : { ...view, weights: undefined }));
   const views =
     mode === "automatic"
-      ? withRelativeWeights(usable, graph).map((view) => typed(view, earlier))
-      : usable.map(checkStraight);
+      ? withRelativeWeights(given, graph).map((view) => typed(view, earlier))
+      : given.map(checkStraight);
   const scaled = (divisor: number) => {
     const preparation = {
       offsets,

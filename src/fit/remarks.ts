@@ -36,14 +36,10 @@ export function dataRemarks({ views }: Dataset): string[] {
     const [name, unused] = [`View ${show(view.name)}`, unusedOf(view.variables)];
     if (view.columns.length === 0 && unused.length === 0) return [`${name} has no observed cells.`];
     const listed = (what: string, ids: Id[]) => (ids.length > 0 ? [`${name} has ${what}: ${showAll(ids)}.`] : []);
-    const dropsWeights = view.weights && !observationOf(view).isMeasured;
     return [
       ...listed("levels that look alike but are fitted apart", view.variables.flatMap(lookAlikes)),
       ...listed("empty columns, which cannot be filled", emptyVariables(view)),
       ...listed("free text, which is unused", unused),
-      ...(dropsWeights
-        ? [`${name} is ${view.kind}, so cell weights other than 0 are unused. Multiply its counts by them.`]
-        : []),
     ];
   });
 }
@@ -61,7 +57,7 @@ function baselineRemarks(view: FittedView): string[] {
   );
   const regression = view.absentRegression && givesMeans(view.absentRegression);
   if (!isMeasured)
-    return present ? [`View ${name} is ranked by popularity, since the factors did no better on hidden pairs.`] : [];
+    return present ? [`View ${name} is ranked by popularity, since nothing did better on hidden pairs.`] : [];
   const where = [present && "scattered gaps", (absent || regression) && "absent rows"].filter(Boolean).join(" and ");
   return where ? [`View ${name} gives ${baseline} for ${where}, since nothing did better on hidden cells.`] : [];
 }

@@ -18,7 +18,7 @@ export interface Triplets {
   values?: ArrayLike<CellValue>;
   /** A cell of weight 0 is missing. */
   weights?: ArrayLike<number>;
-  /** Used only to split by time. */
+  /** For splitting by time. In an implicit view, recent cells may also count for more. */
   times?: ArrayLike<number | Date>;
 }
 
@@ -29,7 +29,7 @@ export interface CellFields {
   /** Left out for bare pairs, such as clicks. */
   value?: string;
   cellWeight?: string;
-  /** Used only to split by time. */
+  /** For splitting by time. In an implicit view, recent cells may also count for more. */
   time?: string;
 }
 

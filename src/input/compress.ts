@@ -118,6 +118,15 @@ function observedValues(loose: LooseCells, weights?: Values): Values {
 export function compress(loose: LooseCells): Cells {
   const weights = loose.weights && asFloats(loose, loose.weights);
   const given = observedValues(loose, weights);
+  if (weights && loose.observation.absentIsZero) {
+    // A weighted count is that many times the count.
+    checkExtra(loose, given, weights, "weight");
+    return compress({
+      ...loose,
+      values: Float64Array.from(given, (count, cell) => count * weights[cell]),
+      weights: undefined,
+    });
+  }
   const unsorted = { ...loose, values: given };
   const { counts, narrow, usable } = survey(unsorted);
   if (!usable) {

@@ -6,10 +6,11 @@ import { withScratch } from "../engine/scratch.js";
 import type { Workspace } from "../engine/workspace.js";
 import { trianglePlace } from "../linalg/triangle.js";
 import { describeColumn } from "./columns.js";
+import { visitCompanions } from "./companions.js";
 import type { Fitted, FittedView } from "./fitted.js";
 import { setOn, unknownId } from "./lookup.js";
 import { lineTerm } from "./solve-one.js";
-import { type Entity, queryOf, subjectOf } from "./subject.js";
+import { type Entity, lineIn, queryOf, subjectOf } from "./subject.js";
 
 /** One of a row's cells, and how much it raised a prediction. */
 export interface Contribution {
@@ -35,7 +36,7 @@ function partsAlong(workspace: Workspace, term: Term, count: number, direction: 
 
 /**
  * A row's vector is C · Σ w · target · v over its cells, plus its prior, with C its covariance.
- * So a prediction for a column with vector q is a sum over those cells of w · target · vᵀ C q.
+ * So a prediction for a column with vector q is a sum over those cells of w · target · vᵀ C q. Companions add their own parts.
  */
 export function explain(
   fitted: Fitted,
@@ -52,13 +53,20 @@ export function explain(
   });
   const coordinates = range(setOn(fitted, view, 0).size);
   const [{ query }, covariance] = [queryOf(fitted, view, 1, column.mean), row.covariance()];
-  const direction = coordinates.map((a) => sum(coordinates.map((b) => covariance[trianglePlace(a, b)] * query[b])));
+  const ranking = column.place >= 0 && lineIn(fitted, row, view, 0)?.values.length ? view.ranking : undefined;
+  const direction = coordinates.map(
+    (a) => (ranking?.factors ?? 1) * sum(coordinates.map((b) => covariance[trianglePlace(a, b)] * query[b])),
+  );
   const { scale } = describeColumn(fitted, view, column).unit;
   const contributions = row.lines().flatMap((line) => {
     const { ids } = setOn(fitted, line.view, 1 - line.side);
     const parts = withScratch((workspace) =>
       partsAlong(workspace, lineTerm(workspace, fitted, line), line.neighbours.length, direction),
     );
+    if (ranking && line.view === view && line.side === 0)
+      visitCompanions(fitted, ranking.slopes, line, (cell, target, shift) => {
+        if (target === column.place) parts[cell] += ranking.companions * shift;
+      });
     return parts.map((part, cell) => ({
       view: line.view.name,
       id: ids[line.neighbours[cell]],

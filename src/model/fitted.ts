@@ -58,6 +58,20 @@ export interface Blend {
   factorShare: number;
 }
 
+/** The weights in an implicit view's ranking: of the factors' score, the companions', and the share of rows that have a column. */
+export interface Mix {
+  factors: number;
+  companions: number;
+  popularity: number;
+  /** The share of its weight that a cell lost with each later one of its row. The view's `weights` hold the result. */
+  decay: number;
+}
+
+export interface Ranking extends Mix {
+  /** Compressed rows, by column of the view: see companions.ts. */
+  slopes: Cells;
+}
+
 /** How predictions of a category's levels become probabilities: see probabilities.ts. */
 export interface Sharpening {
   floor: number;
@@ -131,6 +145,8 @@ export interface FittedView extends ViewParameters, Omit<Cells, "times"> {
   /** For an automatic fit of a table that has levels. */
   sharpening?: Sharpening;
   absentRegression?: AbsentRegression;
+  /** For an implicit view of an automatic fit, unless it is ranked by popularity or could not be checked. */
+  ranking?: Ranking;
 }
 
 /** The settings that a model was fitted with, defaults included. */
@@ -158,7 +174,7 @@ export interface HeldOutScores {
   scatteredGaps?: number;
   /** The same for rows that lack the view, but have another. */
   absentRows?: number;
-  /** For an implicit view: NDCG@10 with one pair of each row hidden, and that of the most popular columns. Higher is better. */
+  /** For an implicit view: the mean NDCG@10 of a hidden pair, and that of the most popular columns. Higher is better. */
   ranking?: { ndcg: number; popularity: number };
 }
 

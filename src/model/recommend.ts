@@ -5,6 +5,7 @@ import { PcmfError, show } from "../errors.js";
 import { observationOf } from "../observe/kinds.js";
 import { blendedNumber, blendOf, isBlended } from "./blend.js";
 import { describeColumn } from "./columns.js";
+import { visitCompanions } from "./companions.js";
 import type { Fitted, FittedSet, FittedView } from "./fitted.js";
 import { countsOf } from "./lines.js";
 import { findSet, placeOf, setOn } from "./lookup.js";
@@ -18,7 +19,7 @@ export interface RecommendOptions extends RankingOptions {
   set?: string;
   /** Also rank the cells that were observed. Default false. */
   includeSeen?: boolean;
-  /** Rank ratings by the bare prediction, without the discount for having few ratings. Default false. */
+  /** Rank by the bare prediction: ratings without the discount for having few, and clicks by the factors alone. Default false. */
   raw?: boolean;
 }
 
@@ -39,7 +40,7 @@ function adjustments(
   fitted: Fitted,
   view: FittedView,
   side: number,
-  by: "prediction" | "discounted" | "popularity" | "own unit",
+  by: "prediction" | "discounted" | "popularity" | "mix" | "own unit",
 ): Pick<Scoring, "scales" | "shifts"> {
   const [counts, others] = [side, 1 - side].map((own) => countsOf(view, fitted)[own]);
   const { centres, scales } = view.schema.units;
@@ -47,6 +48,7 @@ function adjustments(
     prediction: () => 0,
     discounted: (count: number) => -observationOf(view).discount(view.spread, count),
     popularity: (count: number) => count / others.length,
+    mix: (count: number) => ((view.ranking?.popularity ?? 0) * count) / others.length,
     "own unit": (count: number, place: number) => (count > 0 ? centres[place] : -Infinity),
   }[by];
   const [resident, key] = [residentOf(fitted), `${fitted.views.indexOf(view)} ${side}`];
@@ -88,17 +90,18 @@ function extraShifts(fitted: Fitted, view: FittedView, side: number, subject: Su
   });
 }
 
-/** `topScores`, with `extra` added to the shifts. */
+/** `topScores`, after `shift` has changed a copy of the shifts. */
 function topShifted(
   fitted: Fitted,
   set: FittedSet,
   scoring: Scoring,
   options: RankingOptions,
-  extra?: Float64Array,
+  shift?: (shifts: Float32Array) => void,
 ): Scored[] {
-  if (!extra) return topScores(fitted, set, scoring, options);
+  if (!shift) return topScores(fitted, set, scoring, options);
   const { workspace } = residentOf(fitted);
-  const shifts = workspace.floats(scoring.shifts, extra.length).map((shift, place) => shift + extra[place]);
+  const shifts = workspace.floats(scoring.shifts, set.ids.length).slice();
+  shift(shifts);
   return workspace.scoped(() => topScores(fitted, set, { ...scoring, shifts: workspace.putFloats(shifts) }, options));
 }
 
@@ -115,16 +118,32 @@ export function recommendTo(
   const inOwnUnits = hasVariables && side === 0;
   // An unseen id has no taste to go by, and an implicit view has no offsets: what is left is popularity.
   const popular = absentIsZero && query.every((value) => value === 0);
-  const by = inOwnUnits ? "own unit" : popular ? "popularity" : flag("raw", options.raw) ? "prediction" : "discounted";
-  const seen = flag("includeSeen", options.includeSeen) ? undefined : lineIn(fitted, subject, view, side)?.neighbours;
+  const line = lineIn(fitted, subject, view, side);
+  const ranking = side === 0 && line?.values.length && !flag("raw", options.raw) ? view.ranking : undefined;
+  const plain = popular ? "popularity" : flag("raw", options.raw) ? "prediction" : "discounted";
+  const by = inOwnUnits ? "own unit" : ranking ? "mix" : plain;
+  const seen = flag("includeSeen", options.includeSeen) ? undefined : line?.neighbours;
   const leftOut = [seen ?? [], ownPlaces(fitted, view, side, who)];
-  const scoring = { query, ...adjustments(fitted, view, 1 - side, by), leftOut };
+  const scoring = {
+    query: query.map((own) => own * (ranking?.factors ?? 1)),
+    ...adjustments(fitted, view, 1 - side, by),
+    leftOut,
+  };
   const extra = extraShifts(fitted, view, side, subject);
+  const shift = (shifts: Float32Array) => {
+    for (const [place, own] of extra?.entries() ?? []) shifts[place] += own;
+    if (ranking && line)
+      visitCompanions(fitted, ranking.slopes, line, (_, column, own) => {
+        shifts[column] += ranking.companions * own;
+      });
+  };
   const { centre, scale, pivot } = inOwnUnits ? unboundedUnit(0, 1) : describeColumn(fitted, view, subject).unit;
-  return topShifted(fitted, setOn(fitted, view, 1 - side), scoring, options, extra).map(({ id, score }) => ({
-    id,
-    score: fromScale(pivot, centre + scale * (score + constant)),
-  }));
+  return topShifted(fitted, setOn(fitted, view, 1 - side), scoring, options, (extra ?? ranking) && shift).map(
+    ({ id, score }) => ({
+      id,
+      score: fromScale(pivot, centre + scale * (score + constant)),
+    }),
+  );
 }
 
 export function recommend(

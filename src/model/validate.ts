@@ -1,5 +1,6 @@
 // A checksum catches accidents. These checks keep a file with a valid one from sending the kernels astray.
 import { padded } from "../arrays.js";
+import type { Cells } from "../data/cells.js";
 import { compareIds, type Id, isId } from "../data/ids.js";
 import type { Schema } from "../data/schema.js";
 import { LIMITS } from "../limits.js";
@@ -73,7 +74,7 @@ function validateSet(
   need(!prior || floats(prior.coefficients, featureCount(prior.patterns) * padded(size)), "prior");
 }
 
-function validateCells({ starts, columns, values, weights }: FittedView, rowCount: number, columnCount: number): void {
+function validateCells({ starts, columns, values, weights }: Cells, rowCount: number, columnCount: number): void {
   need(starts instanceof Int32Array && columns instanceof Int32Array && starts.length === rowCount + 1, "cells");
   need(
     starts[0] === 0 &&
@@ -132,6 +133,11 @@ function validateView(view: FittedView, { sets, factorCount }: Fitted): void {
   }
   const [rows, columns] = placements.map(({ set }) => sets[set].ids);
   validateCells(view, rows.length, columns.length);
+  if (view.ranking) {
+    const { slopes, ...mix } = view.ranking;
+    validateCells(slopes, columns.length, columns.length);
+    need(allFinite(Object.values(mix)), "ranking");
+  }
   const groups = observationOf(view).hasVariables ? columns.length : 1;
   validateSchema(view.schema, columns, groups);
   need(

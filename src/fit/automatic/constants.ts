@@ -320,6 +320,35 @@ export const OTHER_ROWS = {
   ridges: [0.3, 1, 3],
 } as const;
 
+/** The regression of each column of an implicit view on a few others. */
+export const COMPANIONS = {
+  /** More add little. Many columns get fewer, so that their Gram matrices stay within the floats. */
+  most: 64,
+  mostFloats: 2.5e7,
+  /** Rows are sampled to stay within about this many pairs of cells. */
+  mostWork: 2e8,
+  /** Companions are chosen by their rows in common over √(their rows + this), so that rare ones do not win by chance. */
+  softening: 10,
+  /** In rows. From 30 to 300 do alike beside the factors. */
+  ridge: 100,
+} as const;
+
+/** The candidates for an implicit view's `Mix`, and the hidden pairs that choose among them. */
+export const RANKING = {
+  factorShares: [0.02, 0.07, 0.17, 0.35, 0.6, 0.9],
+  popularities: [0, 0.3, 1],
+  decays: [0, 0.02, 0.07, 0.2, 0.5],
+  /** Each pair takes a score for every column. */
+  fewestPairs: 600,
+  mostPairs: 3000,
+  mostScores: 2.5e7,
+  longestList: 30,
+  /** The standard deviation of the difference between two similar mixes' gains on one pair. */
+  doubt: 0.04,
+  /** The standard errors by which a mix must beat popularity. */
+  leastErrors: 2,
+} as const;
+
 /** The candidates for a table's `Sharpening`. Their logarithms have a normal prior about the usual one, which few hidden cells do not move. */
 export const SHARPENING = {
   floors: [0.01, 0.05, 0.2, 0.8, 3],
@@ -358,7 +387,6 @@ export const HOLD_OUT = {
   /** A large matrix is fitted so fast that more would show. It gets the rows that hold this many cells, if those are fewer. */
   largeCheckedCells: 12_000,
   mostHiddenRows: 80,
-  rankedRows: 600,
   /** More cells of a wide view add time and little else. */
   mostHiddenCells: 20_000,
   /** The length of the lists whose NDCG is taken. */

@@ -1,10 +1,10 @@
 // Turns the outcomes on hidden cells into each view's blends, calibration and scores.
-import { deviation, mean, range, sum } from "../../arrays.js";
+import { deviation, range, sum } from "../../arrays.js";
 import { hasLevels } from "../../data/schema.js";
 import type { Blend, Fitted, FittedView, HeldOutScores } from "../../model/fitted.js";
 import { COVARIANCE, HOLD_OUT } from "../automatic/constants.js";
 import { chooseBlend, partsServed, squaredError } from "./choose.js";
-import type { Guesses, Outcomes, PairOutcome, RowOutcome } from "./outcomes.js";
+import type { Guesses, RowOutcome } from "./outcomes.js";
 import type { Rival } from "./rivals.js";
 import { chooseSharpening } from "./sharpening.js";
 
@@ -19,7 +19,7 @@ interface Part {
   score?: number;
 }
 
-const BASELINE: Blend = { factorShare: 0, other: "baseline" };
+export const BASELINE: Blend = { factorShare: 0, other: "baseline" };
 
 export function quantilesOf(ratios: number[]): Float32Array {
   const sorted = Float32Array.from(ratios).sort();
@@ -81,23 +81,16 @@ function calibrate(parts: Part[]): void {
   });
 }
 
-function scoreRanking(view: FittedView, pairs: PairOutcome[]): HeldOutScores["ranking"] {
-  if (pairs.length < HOLD_OUT.enoughToScore) return undefined;
-  const [ndcg, popularity] = (["model", "popularity"] as const).map((who) => mean(pairs.map((pair) => pair[who])));
-  if (ndcg <= popularity) view.blends = { present: BASELINE };
-  return { ndcg: Math.max(ndcg, popularity), popularity };
-}
-
 /** By view: its `outcomes` and `rivals`, then its scores and the rival chosen. `isExhaustive` says whether every value was hidden once. */
 export function concludeChecks(
   fitted: Fitted,
-  outcomes: Outcomes[],
+  outcomes: RowOutcome[][],
   rivals: Rival[][],
   isExhaustive: boolean,
 ): { scores: HeldOutScores[]; chosen: (Rival | undefined)[] } {
-  const parts = fitted.views.map((view, index) => partsOf(view, outcomes[index].rows));
+  const parts = fitted.views.map((view, index) => partsOf(view, outcomes[index]));
   const chosen = rivals.map((own, index) =>
-    own.length > 0 ? blendWithRival(parts[index], outcomes[index].rows, own) : undefined,
+    own.length > 0 ? blendWithRival(parts[index], outcomes[index], own) : undefined,
   );
   const scores = fitted.views.map((view, index): HeldOutScores => {
     const [present, absent] = parts[index];
@@ -115,7 +108,6 @@ export function concludeChecks(
       view: view.name,
       scatteredGaps: present.score,
       absentRows: absent.score,
-      ranking: scoreRanking(view, outcomes[index].pairs),
     };
   });
   for (const presence of [0, 1]) calibrate(parts.map((own) => own[presence]));

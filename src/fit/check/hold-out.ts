@@ -1,12 +1,12 @@
 // An automatic fit checks itself on cells that it has not learned from. They are hidden the way cells are
 // missing: at random within rows, and as whole rows where rows lack a view, or new ones may.
-import { range, sum } from "../../arrays.js";
+import { clamp, range, sum } from "../../arrays.js";
 import { countPerRow } from "../../data/cells.js";
 import type { Dataset, JoinedView } from "../../data/dataset.js";
 import { observationOf } from "../../observe/kinds.js";
 import { columnGroups } from "../../observe/variables.js";
 import { type Random, shuffled } from "../../random.js";
-import { HOLD_OUT, SHARPENING } from "../automatic/constants.js";
+import { HOLD_OUT, RANKING, SHARPENING } from "../automatic/constants.js";
 import type { CheckPlan } from "./plan.js";
 
 /** By row, the cells of one view that are hidden. */
@@ -42,14 +42,17 @@ function hideScattered(view: JoinedView, rows: Int32Array, folds: number, trials
   }
 }
 
-/** One cell of each row that has others to be recommended from. */
+/** A few cells of each row that has others to be recommended from: the latest if they have times, which only one trial can hide. */
 function hidePairs(view: JoinedView, rows: Int32Array, trials: Hidden[], random: Random): void {
-  for (const row of rows
-    .filter((own) => view.starts[own + 1] - view.starts[own] > 1)
-    .subarray(0, HOLD_OUT.rankedRows)) {
-    const cells = cellsOf(view, row);
-    const order = shuffled(cells.length, random);
-    for (const [trial, place] of order.subarray(0, trials.length).entries()) trials[trial].set(row, [cells[place]]);
+  const { starts, times, columnIds } = view;
+  const wanted = clamp(RANKING.mostScores / columnIds.length, RANKING.fewestPairs, RANKING.mostPairs);
+  const chosen = rows.filter((own) => starts[own + 1] - starts[own] > 1).subarray(0, wanted);
+  for (const row of chosen) {
+    const cells = Array.from(shuffled(starts[row + 1] - starts[row], random), (place) => starts[row] + place);
+    if (times) cells.sort((a, b) => times[b] - times[a]);
+    const count = Math.ceil(Math.min(wanted / chosen.length, cells.length / HOLD_OUT.folds));
+    for (const [n, trial] of trials.slice(0, times ? 1 : cells.length / count).entries())
+      trial.set(row, cells.slice(n * count, (n + 1) * count));
   }
 }
 

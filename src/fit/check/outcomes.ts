@@ -1,5 +1,5 @@
 // What each candidate predicts for the hidden cells, from a model that never saw them.
-import { range, sum } from "../../arrays.js";
+import { sum } from "../../arrays.js";
 import { toFitted, toValue, type Unit, unitAt } from "../../data/units.js";
 import { withScratch } from "../../engine/scratch.js";
 import { blendedDeviation, blendedNumber, type OtherPrediction } from "../../model/blend.js";
@@ -9,11 +9,9 @@ import { THIN_CELLS, unitCellsOf } from "../../model/intervals.js";
 import { countsOf, type Line } from "../../model/lines.js";
 import { setOn, variablesOf } from "../../model/lookup.js";
 import { predictColumns } from "../../model/predict.js";
-import { recommendTo } from "../../model/recommend.js";
 import { gather, solveOne } from "../../model/solve-one.js";
 import { type Subject, solvedSubject, trainedSubject } from "../../model/subject.js";
 import { observationOf } from "../../observe/kinds.js";
-import { HOLD_OUT } from "../automatic/constants.js";
 import { type Hidden, hiddenCells } from "./hold-out.js";
 
 /** A candidate's errors on a row's hidden cells, and the deviations that it expected of them, in fitted numbers. */
@@ -37,17 +35,6 @@ export interface RowOutcome {
   factors: Guesses;
   /** For each of the view's rivals: the blend's guesses when the factors have no share in it, and when they have all. */
   rivals: [Guesses, Guesses][];
-}
-
-/** The discounted gain of one hidden pair, in the model's list and in the list of the most popular columns. */
-export interface PairOutcome {
-  model: number;
-  popularity: number;
-}
-
-export interface Outcomes {
-  rows: RowOutcome[];
-  pairs: PairOutcome[];
 }
 
 /** By unit: the mean fitted number of the cells that are shown. That of all cells is 0. */
@@ -167,34 +154,17 @@ function measuredOutcomes(fitted: Fitted, view: FittedView, hidden: Hidden) {
   };
 }
 
-function pairOutcomes(fitted: Fitted, view: FittedView, hidden: Hidden) {
-  const [{ ids }, counts] = [setOn(fitted, view, 1), countsOf(view, fitted)[1].slice()];
-  for (const cell of hiddenCells(hidden)) counts[view.columns[cell]]--;
-  const popular = range(ids.length).sort((a, b) => counts[b] - counts[a]);
-  const gainAt = (place: number) => (place >= 0 && place < HOLD_OUT.listLength ? 1 / Math.log2(place + 2) : 0);
-  return (row: number, subject: Subject, [cell]: number[]): PairOutcome => {
-    const [wanted, who] = [view.columns[cell], setOn(fitted, view, 0).ids[row]];
-    const listed = recommendTo(fitted, view, { side: 0, subject, who }, { count: HOLD_OUT.listLength });
-    const seen = new Set(view.columns.subarray(view.starts[row], view.starts[row + 1]));
-    const rivals = popular.slice(0, HOLD_OUT.listLength + seen.size).filter((own) => own === wanted || !seen.has(own));
-    return {
-      model: gainAt(listed.findIndex(({ id }) => id === ids[wanted])),
-      popularity: gainAt(rivals.indexOf(wanted)),
-    };
-  };
-}
-
-/** By view. `fitted` holds all the cells, but did not learn from the hidden ones. */
-export function outcomesOf(fitted: Fitted, hidden: Hidden[], shown: ReturnType<typeof shownSubjects>): Outcomes[] {
-  return fitted.views.map((view, index) => {
-    const over = <T>(outcomeOf: (row: number, subject: Subject, cells: number[]) => T) =>
-      [...hidden[index]].flatMap(([row, cells]) => {
-        const subject = shown(view.placements[0].set, row);
-        // A row that has been hidden from all its views says nothing about predicting one cell from others.
-        return subject.lines().some(({ values }) => values.length > 0) ? [outcomeOf(row, subject, cells)] : [];
-      });
-    return observationOf(view).isMeasured
-      ? { rows: over(measuredOutcomes(fitted, view, hidden[index])), pairs: [] }
-      : { rows: [], pairs: over(pairOutcomes(fitted, view, hidden[index])) };
+/** `fitted` holds all the cells of this measured view, but did not learn from the hidden ones. */
+export function outcomesOf(
+  fitted: Fitted,
+  view: FittedView,
+  hidden: Hidden,
+  shown: ReturnType<typeof shownSubjects>,
+): RowOutcome[] {
+  const outcomeOf = measuredOutcomes(fitted, view, hidden);
+  return [...hidden].flatMap(([row, cells]) => {
+    const subject = shown(view.placements[0].set, row);
+    // A row that has been hidden from all its views says nothing about predicting one cell from others.
+    return subject.lines().some(({ values }) => values.length > 0) ? [outcomeOf(row, subject, cells)] : [];
   });
 }

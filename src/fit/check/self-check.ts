@@ -1,15 +1,18 @@
 // The fit checks itself: candidates are scored on hidden cells, and those choose the blends, the intervals and the report.
 import { hasLevels } from "../../data/schema.js";
 import type { Fitted, FittedView, HeldOutScores } from "../../model/fitted.js";
+import { observationOf } from "../../observe/kinds.js";
 import { createRandom } from "../../random.js";
 import type { HiddenErrors } from "../absent/regress-table.js";
 import { regressTables } from "../absent/run.js";
+import { HOLD_OUT } from "../automatic/constants.js";
 import type { AutomaticPlan } from "../automatic/plan.js";
 import type { Job } from "../job.js";
+import { chooseMix, learnRanking, type PairOutcome, pairOutcomes } from "../ranking/choose.js";
 import { chooseBlend, partsServed } from "./choose.js";
-import { concludeChecks } from "./conclude.js";
+import { BASELINE, concludeChecks } from "./conclude.js";
 import { chooseHidden, type Hidden } from "./hold-out.js";
-import { guessesOf, type Outcomes, outcomesOf, type RowOutcome, shownSubjects } from "./outcomes.js";
+import { guessesOf, outcomesOf, type RowOutcome, shownSubjects } from "./outcomes.js";
 import { covarianceRivals, mixtureRival, type Rival, relearn, rowRivals } from "./rivals.js";
 import { inheritSharpening } from "./sharpening.js";
 
@@ -26,7 +29,9 @@ async function curvedRivals(view: FittedView, rivals: Rival[], rows: RowOutcome[
 export class SelfCheck {
   /** What each trial hides, by view. */
   readonly trials: Hidden[][];
-  readonly #outcomes: Outcomes[];
+  /** By view. */
+  readonly #outcomes: RowOutcome[][];
+  readonly #pairs: PairOutcome[][];
   /** By view: those of the last trial. */
   #rivals: Rival[][];
 
@@ -39,7 +44,8 @@ export class SelfCheck {
     this.trials = plan.check
       ? chooseHidden(dataset, plan.check, regressed, createRandom(job.settings.seed, "hold out"))
       : [];
-    this.#outcomes = dataset.views.map(() => ({ rows: [], pairs: [] }));
+    this.#outcomes = dataset.views.map(() => []);
+    this.#pairs = dataset.views.map(() => []);
     this.#rivals = dataset.views.map(() => []);
   }
 
@@ -51,17 +57,20 @@ export class SelfCheck {
     );
     for (const own of plan.covariances) straight.push(...(await covarianceRivals(job, fitted, own, hidden)));
     for (const own of plan.mixtures) straight.push(await mixtureRival(job, fitted, own, hidden));
-    for (const [index, { rows, pairs }] of outcomesOf(fitted, hidden, shown).entries()) {
-      const [view, all] = [fitted.views[index], this.#outcomes[index]];
+    for (const [index, view] of fitted.views.entries()) {
+      if (!observationOf(view).isMeasured) {
+        this.#pairs[index].push(...(await pairOutcomes(job, fitted, index, hidden[index])));
+        continue;
+      }
+      const [rows, all] = [outcomesOf(fitted, view, hidden[index], shown), this.#outcomes[index]];
       const rivals = straight.filter(({ tables }) => tables.includes(index));
       const enter = ({ predict }: Rival) => {
         for (const outcome of rows)
           outcome.rivals.push(guessesOf(view, outcome, predict(view, shown(view.placements[0].set, outcome.row))));
       };
-      all.rows.push(...rows);
-      all.pairs.push(...pairs);
+      all.push(...rows);
       rivals.forEach(enter);
-      const curved = await curvedRivals(view, rivals, all.rows);
+      const curved = await curvedRivals(view, rivals, all);
       curved.forEach(enter);
       // Until they have shown a curve, they only repeat a choice that these cells made.
       const hasCurves = this.#rivals[index].length > rivals.length || curved.some(({ kept }) => kept.curves?.length);
@@ -77,6 +86,11 @@ export class SelfCheck {
       const view = fitted.views[index];
       if (rival && Object.values(view.blends ?? {}).some(({ other }) => other !== "baseline"))
         Object.assign(view, await relearn(this.job, fitted, index, rival.kept, rival.kept.covariance));
+      if (this.#pairs[index].length < HOLD_OUT.enoughToScore) continue;
+      const { mix, ranking } = chooseMix(this.job.data.dataset.views[index], this.#pairs[index]);
+      scores[index].ranking = ranking;
+      if (mix.companions > 0) await learnRanking(this.job, fitted, index, mix);
+      else Object.assign(view, { blends: { present: BASELINE }, claims: view.factors.map(() => null) });
     }
     return scores;
   }
@@ -91,6 +105,7 @@ export class SelfCheck {
         sharpening: hasLevels(view.schema) ? inheritSharpening(fitted, view, earlier, old) : undefined,
         blends: blends.length > 0 ? Object.fromEntries(blends) : undefined,
       });
+      if (old.ranking) await learnRanking(this.job, fitted, index, old.ranking);
     }
     return fitted.views.map(({ name }) => ({ view: name }));
   }
@@ -100,7 +115,7 @@ export class SelfCheck {
     const { settings, earlier, tracker } = this.job;
     const scores = await (earlier ? this.#inherit(fitted, earlier) : this.#decide(fitted));
     const hidden = this.#outcomes.map(
-      ({ rows }): HiddenErrors =>
+      (rows): HiddenErrors =>
         new Map(rows.filter(({ isAbsent }) => isAbsent).map(({ row, factors }) => [row, factors.errors])),
     );
     const options = { hidden, earlier, random: createRandom(settings.seed, "landmarks"), pause: tracker.pause };

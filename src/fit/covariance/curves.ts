@@ -4,8 +4,9 @@
 import { clamp, evenlySpaced, range, sum } from "../../arrays.js";
 import type { Workspace } from "../../engine/workspace.js";
 import { addFrom, dotFrom } from "../../linalg/cholesky.js";
+import { solveDefinite } from "../../linalg/definite.js";
 import { allocateDense, crossProduct, type Dense, floatsOf, putSmall } from "../../linalg/dense.js";
-import { asColumns, type Small } from "../../linalg/small.js";
+import { asColumns } from "../../linalg/small.js";
 import { conditionRows, firstColumnOf } from "../../model/covariance.js";
 import { LANDMARK_STEP, pointOf } from "../../model/curves.js";
 import type { Covariance, Curve, Fitted, FittedView } from "../../model/fitted.js";
@@ -18,22 +19,6 @@ import { type CurveExamples, metricOf } from "./metric.js";
 function landmarksFor(rows: number): number {
   const wanted = clamp(rows / CURVES.rowsPerLandmark, Math.min(rows, CURVES.usualLandmarks), CURVES.mostLandmarks);
   return LANDMARK_STEP * Math.floor(wanted / LANDMARK_STEP);
-}
-
-/** The solutions of a positive definite system, and its log determinant. */
-function solve(workspace: Workspace, matrix: Small, rightHands: Small): { solutions: Small; logDeterminant: number } {
-  const size = matrix.length;
-  return workspace.scoped(() => {
-    const all = [...matrix, ...rightHands];
-    const address = workspace.allocate(8 * size * all.length);
-    const rows = all.map((_, n) => workspace.doubles(address + 8 * n * size, size));
-    for (const [n, row] of all.entries()) rows[n].set(row);
-    workspace.kernels.solveDefinite(address, size, address + 8 * size * size, rightHands.length);
-    return {
-      solutions: rows.slice(size).map((row) => row.slice()),
-      logDeterminant: 2 * sum(range(size).map((n) => Math.log(rows[n][n]))),
-    };
-  });
 }
 
 function joined(rows: ArrayLike<number>[]): Float32Array {
@@ -65,12 +50,12 @@ function regress(
   const floats = floatsOf(workspace, mutual);
   for (let n = 0; n < count; n++) floats[n * (count + 1)] += CURVES.jitter;
   const prior = range(count).map((n) => new Float64Array(floats.subarray(n * count, (n + 1) * count)));
-  const [squares, unridged] = [sum(residuals.map((own) => dotFrom(0, own, own))), solve(workspace, prior, [])];
+  const [squares, unridged] = [sum(residuals.map((own) => dotFrom(0, own, own))), solveDefinite(workspace, prior, [])];
   let best = { evidence: -Infinity, solutions: products, left: 1 };
   for (const ridge of CURVES.ridges) {
     const system = gram.map((row) => row.slice());
     for (const [n, row] of system.entries()) addFrom(0, row, ridge, prior[n]);
-    const { solutions, logDeterminant } = solve(workspace, system, products);
+    const { solutions, logDeterminant } = solveDefinite(workspace, system, products);
     const left = 1 - sum(solutions.map((own, n) => dotFrom(0, own, products[n]))) / squares;
     // Against no curve, with the noise at its best for each.
     const evidence =
