@@ -21,6 +21,13 @@ beforeAll(() => {
   write("ratings.csv", ratingsCsv(ratings.filter((_, n) => n % 9)));
   write("ratings-test.csv", ratingsCsv(ratings.filter((_, n) => n % 9 === 0)));
   write("plays.csv", ratingsCsv([...ratings, ratings[0]]));
+  write(
+    "events.csv",
+    toCsv([
+      ["user", "item", "event", "time"],
+      ...ratings.map(({ user, item }, n) => [user, item, n % 5 ? "view" : "buy", n]),
+    ]),
+  );
   write("visitors.csv", "userId,movieId,rating\nv,1,5\n");
   write(
     "movies.csv",

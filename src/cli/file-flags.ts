@@ -5,6 +5,7 @@ import Papa from "papaparse";
 import { badOption, oneOf } from "../checks.js";
 import { PcmfError, show, showAll } from "../errors.js";
 import { cleanField } from "../files/csv.js";
+import { rolesByName } from "../files/events.js";
 import { baseName, type FileOptions, type InputFile, viewName } from "../files/options.js";
 import { type FileReport, type ReadFiles, readFilesAs } from "../files/read.js";
 import { openSheet } from "../files/sheet.js";
@@ -12,6 +13,7 @@ import { headOf } from "../files/text.js";
 import { earlierVariables } from "../fit/warm-start.js";
 import { DECLARED_TYPES, type DeclaredType } from "../input/classify.js";
 import { Model } from "../model/model.js";
+import { observationOf } from "../observe/kinds.js";
 import { inputFile } from "./disk.js";
 import { repeated } from "./flags.js";
 import { count, remark } from "./output.js";
@@ -32,7 +34,9 @@ const SETTINGS: Record<string, [keyof FileOptions, string, string]> = {
   column: ["column", "column", "a long file's column of column ids"],
   value: ["value", "column", "a long file's column of values"],
   "cell-weight": ["cellWeight", "column", "a long file's column of weights"],
-  time: ["time", "column", "a long file's column of times, to split by"],
+  time: ["time", "column", "a long file's column of times: recent clicks may count for more"],
+  event: ["event", "column", "an event log's column of kinds, such as view and buy"],
+  "half-life": ["halfLife", "age", "the age at which an event counts half, such as 30d"],
   ignore: ["ignore", "columns", "columns to leave out"],
   category: ["categories", "columns", "columns to fit as categories"],
   number: ["numbers", "columns", "columns to fit as numbers"],
@@ -48,6 +52,8 @@ const SETTINGS: Record<string, [keyof FileOptions, string, string]> = {
   encoding: ["encoding", "name", "such as windows-1252 or utf-16le"],
   skip: ["skip", "lines", "non-empty lines above the header"],
 };
+
+const COUNT_NAMES = /^(quantity|qty|units|count|plays|clicks|views|purchases|orders|listens)$/i;
 
 export type FileFlags = Record<string, unknown>;
 
@@ -71,6 +77,12 @@ export function addFileFlags(command: Command, only?: string[]): Command {
         "make columns ordered, with these levels from the lowest on",
         repeated,
       );
+  if (wanted(["events", undefined]))
+    command.option(
+      "--events <[view=]kind=weight,…>",
+      "the weight of each kind of event, such as view=1,cart=3,buy=10",
+      repeated,
+    );
   return command.optionsGroup("Options:");
 }
 
@@ -98,6 +110,20 @@ async function filesWith<File extends InputFile>(column: string, files: File[]):
   return having.length > 0 ? having : files;
 }
 
+/** The files that have a column of events or times. If none does, all are returned, to say so. */
+async function logsAmong<File extends InputFile>(files: File[]): Promise<File[]> {
+  const logs: File[] = [];
+  for (const file of files.length > 1 ? files : []) {
+    const sheet = await openSheet(file, await headOf(file));
+    if (
+      (file.options?.event ?? file.options?.time ?? rolesByName(sheet, [...sheet.names.keys()], true).event) !==
+      undefined
+    )
+      logs.push(file);
+  }
+  return logs.length > 0 ? logs : files;
+}
+
 export async function inputFiles(paths: readonly string[], flags: FileFlags): Promise<InputFile[]> {
   const files: (InputFile & { options: FileOptions })[] = [];
   for (const path of paths) files.push({ ...(await inputFile(path)), options: {} });
@@ -117,12 +143,25 @@ export async function inputFiles(paths: readonly string[], flags: FileFlags): Pr
   )) {
     for (const text of given(flags, name)) {
       const cut = text.indexOf("=");
-      for (const file of cut > 0 ? named(name, text.slice(0, cut)) : files)
+      // A side table has no events.
+      const all = key === "halfLife" ? await logsAmong(files) : files;
+      for (const file of cut > 0 ? named(name, text.slice(0, cut)) : all)
         apply(file.options, key, cut > 0 ? text.slice(cut + 1) : text);
     }
   }
   for (const [name, [options]] of Object.entries(SWITCHES)) {
     for (const file of given(flags, name).flatMap((view) => named(name, view))) Object.assign(file.options, options);
+  }
+  for (const text of given(flags, "events")) {
+    const [, view, list] = /^(?:([^=,]+)=(?=[^=,]*=))?(.*)$/s.exec(text) as string[];
+    const pairs = list.split(",").map((pair) => pair.split("=").map((own) => own.trim()));
+    if (pairs.some((pair) => pair.length !== 2 || !pair[1] || !(Number(pair[1]) >= 0)))
+      throw badOption("--events", "KIND=WEIGHT,KIND=WEIGHT,… with weights from 0 up", text);
+    for (const { options } of view ? named("events", view) : await logsAmong(files))
+      options.eventWeights = {
+        ...options.eventWeights,
+        ...Object.fromEntries(pairs.map(([kind, weight]) => [kind, Number(weight)])),
+      };
   }
   const declare = async (flag: string, view: string | undefined, columns: string, type: DeclaredType) => {
     for (const column of columns.split(","))
@@ -181,6 +220,13 @@ export async function readAndDescribe(paths: readonly string[], flags: FileFlags
   const known = (view: string) => (start ? earlierVariables(Model.fittedOf(start), view) : []);
   const read = await readFilesAs(await inputFiles(paths, flags), known);
   for (const file of read.files) remark(describeFile(file));
+  for (const { file, data, value = "" } of read.readings) {
+    const areCounts = COUNT_NAMES.test(value) || data.values.every((own) => own === data.values[0]);
+    if (value && areCounts && !file.options?.kind && observationOf(data).isMeasured && data.values.length > 1)
+      remark(
+        `${file.path}: ${show(value)} is fitted as ratings, where an absent pair says nothing. For purchases or clicks, pass --implicit ${data.name}.`,
+      );
+  }
   for (const { set, views, counts, common } of read.links) {
     remark(
       `${views[0]} and ${views[1]} have ${count(common, `${set} value`)} in common, of ${counts.map((own) => own.toLocaleString("en-US")).join(" and ")}.`,

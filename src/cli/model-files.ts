@@ -1,4 +1,6 @@
 // Files that are read against a saved model: cells to predict, test data, new entities and names.
+import { readFile as readText } from "node:fs/promises";
+import Papa from "papaparse";
 import type { Id } from "../data/ids.js";
 import { unusedOf, type Variable } from "../data/schema.js";
 import type { CellValue } from "../data/values.js";
@@ -16,7 +18,7 @@ import { findView } from "../model/lookup.js";
 import { Model, type ViewInfo } from "../model/model.js";
 import type { Entity } from "../model/subject.js";
 import { observationOf } from "../observe/kinds.js";
-import { inputFile } from "./disk.js";
+import { inputFile, onDisk } from "./disk.js";
 import { describeFile } from "./file-flags.js";
 import { count, remark } from "./output.js";
 
@@ -153,6 +155,11 @@ export async function foldInFiles(
   remark(
     `Folded in ${count(entities.size, `${set} value`)}.${ignored.size > 0 ? ` Left out cells with ids that the model does not know: ${showAll([...ignored])}.` : ""}`,
   );
+  const known = [...entities.keys()].filter((id) => model.has(set as string, id));
+  if (known.length > 0)
+    remark(
+      `The model already has ${showAll(known)}. Folding in goes by the new cells alone, so give the earlier ones too if they should count.`,
+    );
   return { set: set as string, entities };
 }
 
@@ -164,4 +171,10 @@ export async function readNames(path: string): Promise<[title: string, names: Ma
   for await (const { records } of sheet.batches())
     for (const [id, name = ""] of records) names.set(cleanField(id), cleanField(name));
   return [sheet.names[1] || "name", names];
+}
+
+/** The ids in a file's first column, with or without a header. */
+export async function readIds(path: string): Promise<string[]> {
+  const text = await onDisk("read", path, () => readText(path, "utf8"));
+  return Papa.parse<string[]>(text, { skipEmptyLines: true }).data.map(([id]) => cleanField(id));
 }

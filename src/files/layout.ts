@@ -3,6 +3,7 @@ import { range } from "../arrays.js";
 import { show } from "../errors.js";
 import { cleanField } from "./csv.js";
 import { declaredColumns } from "./declared.js";
+import { type Roles, rolesByName } from "./events.js";
 import { isIdName } from "./header.js";
 import { looksNumeric } from "./numbers.js";
 import { ambiguous, fileError, viewName } from "./options.js";
@@ -10,7 +11,7 @@ import { columnName, findColumn, type Sheet } from "./sheet.js";
 
 export type Layout = { row: number; unused: number[] } & (
   | { layout: "wide"; variables: number[] }
-  | { layout: "long"; column: number; value?: number; cellWeight?: number; time?: number }
+  | { layout: "long"; column: number; value?: number; cellWeight?: number; time?: number; event?: number }
 );
 
 /** More columns than this make a file wide. */
@@ -108,17 +109,64 @@ function wideLayout(sheet: Sheet, row: number, variables: number[], unused: numb
   );
 }
 
+/** Undefined unless the options or the header say that the file is an event log. Its columns may come in any order. */
+async function logLayout(
+  sheet: Sheet,
+  given: Roles & { value?: number; cellWeight?: number },
+  ignored: number[],
+): Promise<Layout | undefined> {
+  const { file, names } = sheet;
+  const { layout, transpose, types, eventWeights } = file.options ?? {};
+  const isDeclared = (given.event ?? eventWeights) !== undefined;
+  const isTable = layout === "wide" || transpose || types;
+  if (isDeclared && isTable)
+    throw fileError(
+      file,
+      undefined,
+      "a table has no events. Leave out --event and --events, or the flags that make it a table.",
+      "bad-option",
+    );
+  if (isTable || (!isDeclared && given.value !== undefined)) return undefined;
+  const others = (roles: object) =>
+    range(names.length).filter((column) => ![...ignored, ...Object.values(roles)].includes(column));
+  const named = rolesByName(sheet, others(given), isDeclared);
+  const roles = { ...named, ...Object.fromEntries(Object.entries(given).filter(([, column]) => column !== undefined)) };
+  if (roles.event === undefined && isDeclared)
+    throw fileError(
+      file,
+      undefined,
+      `no column is named for events. Name it with --event ${viewName(file)}=COLUMN.`,
+      "bad-option",
+    );
+  const free = others(roles);
+  const unnamed = [roles.row, roles.column].filter((own) => own === undefined).length;
+  // Without flags, a table that happens to have such a column must stay one.
+  if (roles.event === undefined || (!isDeclared && unnamed > 0 && free.length !== unnamed)) return undefined;
+  const [row, column] = [roles.row ?? free.shift(), roles.column ?? free.shift()];
+  if (row === undefined || column === undefined)
+    throw fileError(file, undefined, "an event log needs two columns of ids.");
+  if (!isDeclared && !layout && !repeatsThroughout(await countRepeats(sheet, row))) return undefined;
+  return { ...roles, layout: "long", row, column, unused: [...ignored, ...free] };
+}
+
 export async function detectLayout(sheet: Sheet): Promise<Layout> {
   const { file, names } = sheet;
   const options = file.options ?? {};
-  const [givenRow, givenColumn, givenValue, cellWeight, time] = [
+  const [givenRow, givenColumn, givenValue, cellWeight, time, event] = [
     options.row,
     options.column,
     options.value,
     options.cellWeight,
     options.time,
+    options.event,
   ].map((name) => (name === undefined ? undefined : findColumn(sheet, name)));
   const ignored = (options.ignore ?? []).map((name) => findColumn(sheet, name));
+  const log = await logLayout(
+    sheet,
+    { row: givenRow, column: givenColumn, value: givenValue, cellWeight, time, event },
+    ignored,
+  );
+  if (log) return log;
   const numbered =
     givenRow === undefined
       ? !options.transpose && !ignored.includes(0) && isLineNumbers(sheet)
@@ -147,7 +195,9 @@ export async function detectLayout(sheet: Sheet): Promise<Layout> {
     value !== undefined &&
     (isIdName(names[value]) || /^(time|date|timestamp|datetime)$/i.test(names[value]))
   ) {
-    const wayOut = `Name the columns with ${longFlags(sheet)}, or pass --ignore ${viewName(file)}=${names[value]}.`;
+    const setting = `${viewName(file)}=${names[value]}`;
+    const flags = `${isIdName(names[value]) ? "" : `--time ${setting} or `}--ignore ${setting}`;
+    const wayOut = `Name the columns with ${longFlags(sheet)}, or pass ${flags}.`;
     throw ambiguous(
       file,
       undefined,

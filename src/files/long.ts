@@ -7,6 +7,7 @@ import { cells } from "../input/cells.js";
 import { checkCellCount, DuplicateCell } from "../input/compress.js";
 import { observationOf, VIEW_KINDS } from "../observe/kinds.js";
 import { cleanField } from "./csv.js";
+import { EventColumn, fadesByAge } from "./events.js";
 import type { Layout } from "./layout.js";
 import { type Decimal, detectDecimal, parseNumber } from "./numbers.js";
 import { fileError, viewName } from "./options.js";
@@ -120,7 +121,13 @@ async function linesOfCell(sheet: Sheet, layout: LongLayout, { row, column }: Du
 
 export async function readLong(sheet: Sheet, layout: LongLayout): Promise<Reading> {
   const { file, sample } = sheet;
-  const { kind, weight, duplicates } = file.options ?? {};
+  const isLog = layout.event !== undefined || (layout.time !== undefined && layout.value === undefined);
+  const {
+    kind = isLog ? "implicit" : undefined,
+    weight,
+    duplicates = isLog ? "sum" : undefined,
+    halfLife,
+  } = file.options ?? {};
   const view = viewName(file);
   const sampled = sample.records.flatMap((fields, index) =>
     [layout.value, layout.cellWeight].map((column): [string, number] => [
@@ -131,6 +138,14 @@ export async function readLong(sheet: Sheet, layout: LongLayout): Promise<Readin
   const decimal = detectDecimal(file, sheet.dialect.delimiter, sampled);
   const [rows, columns] = [new IdColumn(sheet, layout.row), new IdColumn(sheet, layout.column)];
   const holdsCounts = observationOf({ kind: oneOf("kind", kind ?? "matrix", VIEW_KINDS) }).absentIsZero;
+  if (layout.event !== undefined && !holdsCounts)
+    throw fileError(
+      file,
+      undefined,
+      `events are counted, so the view cannot be of kind ${kind}. Leave out --kind.`,
+      "bad-option",
+    );
+  const events = layout.event === undefined ? undefined : new EventColumn(sheet, layout.event);
   const numbersIn = (column: number | undefined, role: NumberColumn["role"]) =>
     column === undefined ? undefined : new NumberColumn(sheet, column, decimal, role);
   const [values, weights, times] = [
@@ -139,17 +154,26 @@ export async function readLong(sheet: Sheet, layout: LongLayout): Promise<Readin
     numbersIn(layout.time, "time"),
   ];
   for await (const { records, lines } of sheet.batches()) {
-    for (const reader of [rows, columns, values, weights, times])
+    for (const reader of [rows, columns, values, weights, times, events])
       for (let index = 0; reader && index < records.length; index++) reader.add(records[index], lines[index]);
     checkCellCount(rows.codes.length, view);
   }
   if (rows.codes.length === 0) throw fileError(file, undefined, "there are no rows below the header.");
+  const moments = times?.numbers.finish();
+  const multiples = [
+    weights?.numbers.finish(),
+    events?.numbers.finish(),
+    moments && halfLife !== undefined ? fadesByAge(sheet, moments) : undefined,
+  ].filter((own) => own !== undefined);
   const triplets = {
     rows: rows.codes.finish(),
     columns: columns.codes.finish(),
     values: values?.numbers.finish(),
-    weights: weights?.numbers.finish(),
-    times: times?.numbers.finish(),
+    weights:
+      multiples.length > 0
+        ? multiples.reduce((product, own) => product.map((weight, line) => weight * own[line]))
+        : undefined,
+    times: moments,
   };
   try {
     return {
@@ -159,7 +183,15 @@ export async function readLong(sheet: Sheet, layout: LongLayout): Promise<Readin
       idNames: [sheet.names[layout.row] || undefined, sheet.names[layout.column] || undefined],
       value: layout.value === undefined ? undefined : columnName(sheet, layout.value),
       unused: layout.unused.map((column) => columnName(sheet, column)),
-      notes: dialectNotes(sheet, decimal),
+      notes: [
+        ...dialectNotes(sheet, decimal),
+        ...(events
+          ? [
+              `events in ${show(columnName(sheet, events.column))}${file.options?.eventWeights ? "" : " weighed alike (see --events)"}`,
+            ]
+          : []),
+        ...(isLog && times ? [`times in ${show(columnName(sheet, times.column))}`] : []),
+      ],
     };
   } catch (error) {
     if (!(error instanceof DuplicateCell)) throw error;

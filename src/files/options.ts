@@ -25,6 +25,11 @@ export interface FileOptions {
   value?: string;
   cellWeight?: string;
   time?: string;
+  /** An event log's column of kinds, such as `view` and `buy`, and the weight of each kind. Default: all 1. */
+  event?: string;
+  eventWeights?: Readonly<Record<string, number>>;
+  /** The age at which an event counts half: a number in the unit of the times, or such as `"30d"`. */
+  halfLife?: number | string;
   ignore?: readonly string[];
   categories?: readonly string[];
   numbers?: readonly string[];
@@ -52,6 +57,9 @@ export const FILE_OPTIONS = [
   "value",
   "cellWeight",
   "time",
+  "event",
+  "eventWeights",
+  "halfLife",
   "ignore",
   "categories",
   "numbers",

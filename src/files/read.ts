@@ -50,9 +50,26 @@ export async function readFile(file: InputFile, known: readonly Variable[] = [])
   const head = await headOf(file);
   if (isMatrixMarket(head) && file.options?.types)
     throw fileError(file, undefined, "a Matrix Market file's columns have no types. Leave out --type.", "bad-option");
+  if (
+    isMatrixMarket(head) &&
+    (file.options?.event ?? file.options?.eventWeights ?? file.options?.halfLife) !== undefined
+  )
+    throw fileError(
+      file,
+      undefined,
+      "a Matrix Market file has no events. Give those flags to another view.",
+      "bad-option",
+    );
   if (isMatrixMarket(head)) return readMatrixMarket(file, head);
   const sheet = await openSheet(file, head);
   const layout = await detectLayout(sheet);
+  if (file.options?.halfLife !== undefined && !(layout.layout === "long" && layout.time !== undefined))
+    throw fileError(
+      file,
+      undefined,
+      `a half-life needs times. Pass --time ${viewName(file)}=COLUMN, or give the half-life to another view.`,
+      "bad-option",
+    );
   return layout.layout === "wide" ? readWide(sheet, layout, known) : readLong(sheet, layout);
 }
 

@@ -1,28 +1,54 @@
-import { mkdir } from "node:fs/promises";
+import { mkdir, stat } from "node:fs/promises";
 import { join } from "node:path";
 import type { Command } from "commander";
 import iconv from "iconv-lite";
 import { fraction, wholeNumber } from "../../checks.js";
-import { PcmfError } from "../../errors.js";
+import { countOccupied } from "../../data/cells.js";
+import { PcmfError, show } from "../../errors.js";
 import { baseName } from "../../files/options.js";
+import type { ReadFiles } from "../../files/read.js";
 import { writeFilled } from "../../files/write-filled.js";
 import { LIMITS } from "../../limits.js";
 import type { FillOptions } from "../../model/fill.js";
+import { countsOf } from "../../model/lines.js";
+import { setOn } from "../../model/lookup.js";
+import { Model } from "../../model/model.js";
 import { onDisk } from "../disk.js";
 import { addFileFlags, type FileFlags, readAndDescribe } from "../file-flags.js";
 import { addFitFlags, type FitFlags, fitWithFlags, loadStart } from "../fit-flags.js";
 import { command, JSON_FLAG, number, ROUND_FLAG, TYPICAL_FLAG, VERBATIM_FLAG } from "../flags.js";
-import { remark, report } from "../output.js";
+import { count, remark, report } from "../output.js";
 import { holdsFile, isStandardOutput } from "../standard-output.js";
 import { checkOutput, writeFiles } from "../write-files.js";
 import { describeFit, summaryOf } from "./info.js";
 
 type Flags = FitFlags & FileFlags & { output: string; json?: boolean };
 
+/** Refuses to replace a model by a fit of files that lack most of its ids, as a file of only the newest cells does. */
+async function checkKeepsIds(start: Model, read: ReadFiles, flags: Flags): Promise<void> {
+  const [from, to] = await Promise.all(
+    [flags.start as string, flags.output].map((path) => stat(path).catch(() => undefined)),
+  );
+  if (!from || from.ino !== to?.ino || from.dev !== to.dev) return;
+  const fitted = Model.fittedOf(start);
+  for (const view of fitted.views) {
+    const data = read.readings.find((own) => own.data.name === view.name)?.data;
+    for (const [side, ids] of (data ? [data.rowIds, data.columnIds] : []).entries()) {
+      const [set, had] = [setOn(fitted, view, side).name, countOccupied(countsOf(view, fitted)[side])];
+      const kept = ids.filter((id) => start.has(set, id)).length;
+      if (2 * kept >= had) continue;
+      const problem = `View ${show(view.name)} would keep only ${kept} of its ${count(had, `${set} value`)}, since a warm start holds only the cells that it is given.`;
+      throw new PcmfError("bad-option", `${problem} Give it the earlier cells too, or save it under another name.`);
+    }
+  }
+}
+
 async function runFit(paths: string[], flags: Flags): Promise<void> {
   await checkOutput(flags.output, paths);
   const start = await loadStart(flags);
-  const { views, files, links } = await readAndDescribe(paths, flags, start);
+  const read = await readAndDescribe(paths, flags, start);
+  const { views, files, links } = read;
+  if (start) await checkKeepsIds(start, read, flags);
   const model = await fitWithFlags(views, flags, start);
   await writeFiles([{ path: flags.output, content: model.save() }]);
   await report(flags, { output: flags.output, ...summaryOf(model), files, links }, () => [

@@ -7,59 +7,89 @@ import type { RankingOptions, Scored } from "../../model/ranking.js";
 import { observationOf } from "../../observe/kinds.js";
 import { loadModel } from "../disk.js";
 import { addFileFlags, type FileFlags, inputFiles } from "../file-flags.js";
-import { command, number, repeated, VERBATIM_FLAG } from "../flags.js";
-import { foldInFiles, namedSet, namedView, readNames } from "../model-files.js";
+import { command, JSON_FLAG, number, repeated, VERBATIM_FLAG } from "../flags.js";
+import { foldInFiles, namedSet, namedView, readIds, readNames } from "../model-files.js";
 import { printCsv, remark } from "../output.js";
+import { print } from "../standard-output.js";
 
 interface ListFlags {
   set?: string;
   count?: number;
   allow?: string[];
   deny?: string[];
+  allowFile?: string[];
+  denyFile?: string[];
   names?: string;
+  all?: boolean;
+  json?: boolean;
   verbatim?: boolean;
 }
 
 type RecommendFlags = ListFlags &
-  FileFlags & { all?: boolean; view?: string; new?: string[]; includeSeen?: boolean; raw?: boolean; explain?: boolean };
+  FileFlags & { view?: string; new?: string[]; includeSeen?: boolean; raw?: boolean; explain?: boolean };
 
 function addListFlags(own: Command): Command {
   return own
     .option("--count <n>", "how many per id (default: 10)", number)
     .option("--allow <ids>", "rank only these, separated by commas (repeatable)", repeated)
     .option("--deny <ids>", "leave these out, separated by commas (repeatable)", repeated)
+    .option("--allow-file <file>", "rank only the ids in this file's first column (repeatable)", repeated)
+    .option("--deny-file <file>", "leave out the ids in this file's first column (repeatable)", repeated)
     .option("--names <file>", "print the file's second column beside the ids in its first")
+    .option("--all", "for every id of the set")
+    .option(...JSON_FLAG)
     .option(...VERBATIM_FLAG);
 }
 
-function rankingOptions(model: Model, set: string, flags: ListFlags): RankingOptions {
-  const [allow, deny] = [flags.allow, flags.deny].map((texts) =>
-    texts?.flatMap((text) => (model.has(set, text) ? text : text.split(",").map((id) => id.trim()))),
-  );
+async function listedIds(model: Model, set: string, texts?: string[], paths?: string[]): Promise<string[] | undefined> {
+  if (!texts && !paths) return undefined;
+  let ids = texts?.flatMap((text) => (model.has(set, text) ? text : text.split(",").map((id) => id.trim()))) ?? [];
+  // A first line that is no id is a header.
+  for (const path of paths ?? [])
+    ids = ids.concat((await readIds(path)).filter((id, line) => line > 0 || model.has(set, id)));
+  return ids;
+}
+
+async function rankingOptions(model: Model, set: string, flags: ListFlags): Promise<RankingOptions> {
+  const [allow, deny] = [
+    await listedIds(model, set, flags.allow, flags.allowFile),
+    await listedIds(model, set, flags.deny, flags.denyFile),
+  ];
   const unknown = [...(allow ?? []), ...(deny ?? [])].filter((id) => !model.has(set, id));
   if (unknown.length > 0) remark(`These ids in --allow or --deny are not in set ${show(set)}: ${showAll(unknown)}.`);
   return { count: flags.count, allow, deny };
 }
 
+type Entry = Scored & { because?: Id };
+
 /** Prints one list per id. The header waits for the first list, so that a bad option prints nothing. */
 async function printLists(
   sets: string[],
   ids: Id[],
-  listFor: (id: Id) => (Scored & { because?: Id })[],
+  listFor: (id: Id) => Entry[],
   flags: ListFlags & { explain?: boolean },
 ): Promise<void> {
-  const lookup = flags.names === undefined ? undefined : await readNames(flags.names);
-  const pending: Id[][] = [[...sets, "score", ...(lookup ? [lookup[0]] : []), ...(flags.explain ? ["because"] : [])]];
-  for (const own of ids) {
-    for (const { id, score, because } of listFor(own)) {
-      pending.push([
-        own,
-        id,
-        formatNumber(score),
-        ...(lookup ? [lookup[1].get(String(id)) ?? ""] : []),
-        ...(flags.explain ? [because ?? ""] : []),
-      ]);
+  const [title, names] = flags.names === undefined ? [] : await readNames(flags.names);
+  const nameOf = (id?: Id) => (id === undefined ? undefined : names?.get(String(id)));
+  if (flags.json) {
+    for (const [n, id] of ids.entries()) {
+      const list = listFor(id).map((entry) => ({
+        ...entry,
+        name: nameOf(entry.id),
+        becauseName: nameOf(entry.because),
+      }));
+      await print(`${n === 0 ? "[" : ","}\n${JSON.stringify({ id, list })}`);
     }
+    return print(`${ids.length === 0 ? "[" : ""}\n]\n`);
+  }
+  const extras = (name: Id, because: Id, becauseName: Id) => [
+    ...(names ? [name] : []),
+    ...(flags.explain ? [because, ...(names ? [becauseName] : [])] : []),
+  ];
+  const pending: Id[][] = [[...sets, "score", ...extras(title ?? "", "because", `because ${title}`)]];
+  for (const own of ids) {
+    for (const { id, score, because } of listFor(own))
+      pending.push([own, id, formatNumber(score), ...extras(nameOf(id) ?? "", because ?? "", nameOf(because) ?? "")]);
     if (pending.length >= 5000) await printCsv(pending.splice(0), flags);
   }
   await printCsv(pending, flags);
@@ -92,7 +122,12 @@ async function runRecommend(path: string, given: string[], flags: RecommendFlags
   const isUnseen = (id: Id) => !model.has(set, id) && !folded?.has(String(id));
   if (given.some(isUnseen))
     remark(`Not in set ${show(set)}, so given what suits most: ${showAll(given.filter(isUnseen))}.`);
-  const options = { ...rankingOptions(model, across, flags), set, includeSeen: flags.includeSeen, raw: flags.raw };
+  const options = {
+    ...(await rankingOptions(model, across, flags)),
+    set,
+    includeSeen: flags.includeSeen,
+    raw: flags.raw,
+  };
   const listFor = (id: Id) => {
     const who = folded?.get(String(id)) ?? id;
     const because = (other: Id) =>
@@ -107,16 +142,24 @@ async function runRecommend(path: string, given: string[], flags: RecommendFlags
   await printLists([set, across], ids, listFor, flags);
 }
 
-async function runSimilar(path: string, id: string, flags: ListFlags): Promise<void> {
+async function runSimilar(path: string, id: string | undefined, flags: ListFlags): Promise<void> {
+  if ((id === undefined) !== Boolean(flags.all)) throw new PcmfError("bad-option", "Give one id, or --all.");
   const model = await loadModel(path);
   const all = [...new Set(model.views.flatMap(({ rowSet, columnSet }) => [rowSet, columnSet]))];
-  const sets = flags.set === undefined ? all.filter((set) => model.has(set, id)) : [namedSet(model, flags.set)];
+  const having = all.filter((set) => id === undefined || model.has(set, id));
+  const sets = flags.set === undefined ? having : [namedSet(model, flags.set)];
   if (sets.length === 0)
     throw new PcmfError("unknown-id", `None of the model's sets has id ${show(id)}. They are ${showAll(all)}.`);
-  if (sets.length > 1)
-    throw new PcmfError("bad-option", `Id ${show(id)} is in several sets. Pass --set with one of ${showAll(sets)}.`);
+  const problem = id === undefined ? "The model has several sets." : `Id ${show(id)} is in several sets.`;
+  if (sets.length > 1) throw new PcmfError("bad-option", `${problem} Pass --set with one of ${showAll(sets)}.`);
   const [set] = sets;
-  await printLists([set, "similar"], [id], () => model.similar(set, id, rankingOptions(model, set, flags)), flags);
+  const options = await rankingOptions(model, set, flags);
+  await printLists(
+    [set, "similar"],
+    id === undefined ? model.ids(set) : [id],
+    (own) => model.similar(set, own, options),
+    flags,
+  );
 }
 
 export function addRecommendCommands(program: Command): void {
@@ -126,17 +169,16 @@ export function addRecommendCommands(program: Command): void {
     "print the best unseen columns for each id, as CSV",
     "recommend shop.pcmf 42 --count 5 --names movies.csv",
   )
-    .option("--all", "for every id of the set")
     .option("--view <name>", "the view (default: the first of ratings or clicks)")
     .option("--set <name>", "the set that the ids belong to (default: the view's rows)")
     .option("--new <file>", "fold in the entities of this file, and recommend for them (repeatable)", repeated)
     .option("--include-seen", "also rank cells that were observed")
-    .option("--raw", "do not discount items that have few ratings")
+    .option("--raw", "rank by the bare prediction: no discount for few ratings, and clicks by the factors alone")
     .option("--explain", "add the row's cell that contributed most");
   addFileFlags(addListFlags(recommend)).action(runRecommend);
   const similar = command(
     program,
-    "similar <model> <id>",
+    "similar <model> [id]",
     "print the entities most like one, by cosine, as CSV",
     "similar shop.pcmf 1 --set movieId --names movies.csv",
   );
