@@ -54,7 +54,15 @@ test("a half-life fades events by their age, and a weight of 0 leaves a kind out
   });
 });
 
+test("times may be local dates", async () => {
+  const local = PLAIN.replace(/2024-01-(..)[^\n]*/g, "$1/01/2024 9:30");
+  expect((await countsOf(local, { halfLife: "10d" }))["ann tea"]).toBe(0.75);
+  expect(await failure(() => countsOf(local.replaceAll("21/", "12/")))).toMatch(/line 3: .*--dates log=dmy/);
+});
+
 test.each([
+  [`${PLAIN}end\n`, {}, /line 7: expected 4 fields/],
+  [PLAIN.replace("2024-01-11T00:00:00Z", "later"), {}, /line 3: column "time": "later" is not a date/],
   [PLAIN, { eventWeights: { view: 1, buy: 5 } }, /line 5: column "event": "cart" has no weight/],
   [PLAIN, { halfLife: "soon" }, /The half-life must be/],
   [PLAIN.replace(/2024-01-(..)[^\n]*/g, "$1"), { halfLife: "3d" }, /the times are no dates/],

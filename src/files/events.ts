@@ -20,7 +20,7 @@ export type Roles = Partial<Record<keyof typeof ROLES, number>>;
 /** The `free` columns that are named for a role in a log. There are none unless one holds words for events, or `hasEvents`. */
 export function rolesByName({ names, sample }: Sheet, free: number[], hasEvents: boolean): Roles {
   const [row, column, event, time] = Object.values(ROLES).map((name) => free.find((own) => name.test(names[own])));
-  const holdsWords = event !== undefined && !sample.records.some((fields) => looksNumeric(fields[event]));
+  const holdsWords = event !== undefined && !sample.records.some((fields) => looksNumeric(fields[event] ?? ""));
   return hasEvents || holdsWords ? { row, column, event, time } : {};
 }
 

@@ -13,6 +13,7 @@ import { type Decimal, detectDecimal, parseNumber } from "./numbers.js";
 import { fileError, viewName } from "./options.js";
 import { dialectNotes, type Reading } from "./reading.js";
 import { columnName, type Sheet } from "./sheet.js";
+import { dateReaderOf } from "./times.js";
 
 type LongLayout = Layout & { layout: "long" };
 
@@ -80,25 +81,27 @@ class NumberColumn {
     readonly column: number,
     readonly decimal: Decimal,
     readonly role: "value" | "count" | "time",
+    readonly readDate?: (text: string) => number | undefined,
   ) {}
 
   add(fields: string[], line: number): void {
     const text = cleanField(fields[this.column]);
-    const number =
-      parseNumber(text, this.decimal) ??
-      (this.role === "time" && /^\d{4}-\d\d-\d\d/.test(text) ? Date.parse(text) : undefined);
+    const number = parseNumber(text, this.decimal) ?? this.readDate?.(text);
     if (isUsable(number) && !(this.role === "count" && number < 0)) {
       this.numbers.push(number);
       return;
     }
     const [place, view] = [`column ${show(columnName(this.sheet, this.column))}`, viewName(this.sheet.file)];
-    const wayOut = `Correct it, leave the field empty, or set --value or --decimal for ${view}.`;
+    const isTime = this.role === "time";
+    const wayOut = isTime
+      ? "Correct it, or remove the line."
+      : `Correct it, leave the field empty, or set --value or --decimal for ${view}.`;
     throw fileError(
       this.sheet.file,
       line,
       isUsable(number)
         ? `${place}: ${text} is negative. Correct it, or remove the line.`
-        : badCell(place, text, wayOut).message,
+        : badCell(place, text, wayOut, isTime).message,
     );
   }
 }
@@ -151,7 +154,9 @@ export async function readLong(sheet: Sheet, layout: LongLayout): Promise<Readin
   const [values, weights, times] = [
     numbersIn(layout.value, holdsCounts ? "count" : "value"),
     numbersIn(layout.cellWeight, "count"),
-    numbersIn(layout.time, "time"),
+    layout.time === undefined
+      ? undefined
+      : new NumberColumn(sheet, layout.time, decimal, "time", await dateReaderOf(sheet, layout.time)),
   ];
   for await (const { records, lines } of sheet.batches()) {
     for (const reader of [rows, columns, values, weights, times, events])
