@@ -78,6 +78,14 @@ test("a table with a column of events stays a table", async () => {
   expect((await readFiles([{ path: "t.csv", content }])).files[0].layout).toBe("wide");
 });
 
+test("ratings with a later column of events stay ratings", async () => {
+  const content = "user,item,rating,action\na,x,4,rate\na,y,2,edit\nb,x,5,rate\nb,y,1,rate\n";
+  expect((await readFiles([{ path: "t.csv", content }])).files[0]).toMatchObject({
+    kind: "matrix",
+    unused: ["action"],
+  });
+});
+
 test("a log fits beside a side table from one command", () => {
   write("log.csv", PLAIN);
   write("items.csv", "item,price\ntea,3\ncup,8\npot,20\n");

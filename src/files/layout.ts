@@ -140,8 +140,10 @@ async function logLayout(
     );
   const free = others(roles);
   const unnamed = [roles.row, roles.column].filter((own) => own === undefined).length;
-  // Without flags, a table that happens to have such a column must stay one.
-  if (roles.event === undefined || (!isDeclared && unnamed > 0 && free.length !== unnamed)) return undefined;
+  // Without flags, a table or a list of ratings that happens to have such a column must stay one.
+  const third = others(given)[[given.row, given.column].filter((own) => own === undefined).length];
+  const isClear = unnamed > 0 ? free.length === unnamed : !free.includes(third);
+  if (roles.event === undefined || !(isDeclared || isClear)) return undefined;
   const [row, column] = [roles.row ?? free.shift(), roles.column ?? free.shift()];
   if (row === undefined || column === undefined)
     throw fileError(file, undefined, "an event log needs two columns of ids.");

@@ -105,13 +105,15 @@ function topShifted(
   return workspace.scoped(() => topScores(fitted, set, { ...scoring, shifts: workspace.putFloats(shifts) }, options));
 }
 
-/** Scores are the middles of predictions, not clipped to the range, less the discount of the view's kind. */
-export function recommendTo(
+/** Scores are the middles of predictions, not clipped to the range, less the discount of the view's kind, or an implicit view's mix. */
+export function recommend(
   fitted: Fitted,
   view: FittedView,
-  { side, subject, who }: { side: number; subject: Subject; who: GivenId | Entity },
+  who: GivenId | Entity,
   options: RecommendOptions,
 ): Scored[] {
+  const side = sideOf(fitted, view, options.set ?? (typeof who === "object" ? who?.set : undefined));
+  const [subject, raw] = [subjectOf(fitted, view.placements[side].set, who), flag("raw", options.raw)];
   const { hasVariables, absentIsZero } = observationOf(view);
   const { query, constant } = queryOf(fitted, view, side, subject.mean);
   if (absentIsZero && side === 0 && view.blends?.present?.other === "baseline") query.fill(0);
@@ -119,8 +121,8 @@ export function recommendTo(
   // An unseen id has no taste to go by, and an implicit view has no offsets: what is left is popularity.
   const popular = absentIsZero && query.every((value) => value === 0);
   const line = lineIn(fitted, subject, view, side);
-  const ranking = side === 0 && line?.values.length && !flag("raw", options.raw) ? view.ranking : undefined;
-  const plain = popular ? "popularity" : flag("raw", options.raw) ? "prediction" : "discounted";
+  const ranking = side === 0 && line?.values.length && !raw ? view.ranking : undefined;
+  const plain = popular ? "popularity" : raw ? "prediction" : "discounted";
   const by = inOwnUnits ? "own unit" : ranking ? "mix" : plain;
   const seen = flag("includeSeen", options.includeSeen) ? undefined : line?.neighbours;
   const leftOut = [seen ?? [], ownPlaces(fitted, view, side, who)];
@@ -144,14 +146,4 @@ export function recommendTo(
       score: fromScale(pivot, centre + scale * (score + constant)),
     }),
   );
-}
-
-export function recommend(
-  fitted: Fitted,
-  view: FittedView,
-  who: GivenId | Entity,
-  options: RecommendOptions,
-): Scored[] {
-  const side = sideOf(fitted, view, options.set ?? (typeof who === "object" ? who?.set : undefined));
-  return recommendTo(fitted, view, { side, subject: subjectOf(fitted, view.placements[side].set, who), who }, options);
 }

@@ -64,8 +64,7 @@ export async function pairOutcomes(job: Job, fitted: Fitted, index: number, hidd
       });
       return shifts;
     });
-    for (const column of lineOf(fitted, view, 0, row).neighbours)
-      if (!cells.some((cell) => all.columns[cell] === column)) scores[column] = Number.NaN;
+    for (const seen of line.neighbours) scores[seen] = Number.NaN;
     for (const cell of cells) {
       const wanted = all.columns[cell];
       outcomes.push(
