@@ -123,7 +123,7 @@ test("a shop's model is served from files, and is not lost to a few new cells", 
   ]);
   const [{ id, because }] = lists[0].list;
   expect(pcmf(`recommend shop.pcmf u1 ${flags}`).stdout).toMatch(
-    new RegExp(`title,because,because title\nu1,${id},[^,]+,Film ${id},${because},Film ${because}\n`),
+    new RegExp(`title,because\nu1,${id},[^,]+,Film ${id},Film ${because}\n`),
   );
   const similar = pcmf("similar shop.pcmf --all --set movieId --count 1").stdout;
   expect(similar.split("\n").length - 2).toBe(new Set(ratings.map(({ item }) => item)).size);

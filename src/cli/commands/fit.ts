@@ -3,16 +3,14 @@ import { join } from "node:path";
 import type { Command } from "commander";
 import iconv from "iconv-lite";
 import { fraction, wholeNumber } from "../../checks.js";
-import { countOccupied } from "../../data/cells.js";
-import { PcmfError, show } from "../../errors.js";
+import { PcmfError } from "../../errors.js";
 import { baseName } from "../../files/options.js";
 import type { ReadFiles } from "../../files/read.js";
 import { writeFilled } from "../../files/write-filled.js";
 import { LIMITS } from "../../limits.js";
 import type { FillOptions } from "../../model/fill.js";
-import { countsOf } from "../../model/lines.js";
-import { setOn } from "../../model/lookup.js";
-import { Model } from "../../model/model.js";
+import type { Model } from "../../model/model.js";
+import { observationOf } from "../../observe/kinds.js";
 import { onDisk } from "../disk.js";
 import { addFileFlags, type FileFlags, readAndDescribe } from "../file-flags.js";
 import { addFitFlags, type FitFlags, fitWithFlags, loadStart } from "../fit-flags.js";
@@ -30,16 +28,25 @@ async function checkKeepsIds(start: Model, read: ReadFiles, flags: Flags): Promi
     [flags.start as string, flags.output].map((path) => stat(path).catch(() => undefined)),
   );
   if (!from || from.ino !== to?.ino || from.dev !== to.dev) return;
-  const fitted = Model.fittedOf(start);
-  for (const view of fitted.views) {
-    const data = read.readings.find((own) => own.data.name === view.name)?.data;
-    for (const [side, ids] of (data ? [data.rowIds, data.columnIds] : []).entries()) {
-      const [set, had] = [setOn(fitted, view, side).name, countOccupied(countsOf(view, fitted)[side])];
-      const kept = ids.filter((id) => start.has(set, id)).length;
-      if (2 * kept >= had) continue;
-      const problem = `View ${show(view.name)} would keep only ${kept} of its ${count(had, `${set} value`)}, since a warm start holds only the cells that it is given.`;
-      throw new PcmfError("bad-option", `${problem} Give it the earlier cells too, or save it under another name.`);
-    }
+  // A table's columns are no ids, and levels may come and go.
+  const sets = start.views.flatMap((view) => [
+    view.rowSet,
+    ...(observationOf(view).hasVariables ? [] : [view.columnSet]),
+  ]);
+  for (const set of new Set(sets)) {
+    const given = start.views.flatMap(({ name, rowSet, columnSet }) => {
+      const data = read.readings.find((own) => own.data.name === name)?.data;
+      return [rowSet === set ? data?.rowIds : [], columnSet === set ? data?.columnIds : []];
+    });
+    // The fit itself says which view is missing.
+    if (given.includes(undefined)) return;
+    const [had, kept] = [
+      start.ids(set).length,
+      new Set(given.flatMap((ids = []) => ids.filter((id) => start.has(set, id)).map(String))).size,
+    ];
+    if (2 * kept >= had) continue;
+    const problem = `${flags.output} would keep only ${kept} of its ${count(had, `${set} value`)}, since a warm start holds only the cells that it is given.`;
+    throw new PcmfError("bad-option", `${problem} Give it the earlier cells too, or save it under another name.`);
   }
 }
 

@@ -82,14 +82,11 @@ async function printLists(
     }
     return print(`${ids.length === 0 ? "[" : ""}\n]\n`);
   }
-  const extras = (name: Id, because: Id, becauseName: Id) => [
-    ...(names ? [name] : []),
-    ...(flags.explain ? [because, ...(names ? [becauseName] : [])] : []),
-  ];
-  const pending: Id[][] = [[...sets, "score", ...extras(title ?? "", "because", `because ${title}`)]];
+  const extras = (name: Id, because: Id) => [...(names ? [name] : []), ...(flags.explain ? [because] : [])];
+  const pending: Id[][] = [[...sets, "score", ...extras(title ?? "", "because")]];
   for (const own of ids) {
     for (const { id, score, because } of listFor(own))
-      pending.push([own, id, formatNumber(score), ...extras(nameOf(id) ?? "", because ?? "", nameOf(because) ?? "")]);
+      pending.push([own, id, formatNumber(score), ...extras(nameOf(id) ?? "", nameOf(because) || (because ?? ""))]);
     if (pending.length >= 5000) await printCsv(pending.splice(0), flags);
   }
   await printCsv(pending, flags);
