@@ -63,6 +63,7 @@ test("times may be local dates", async () => {
 test.each([
   [`${PLAIN}end\n`, {}, /line 7: expected 4 fields/],
   [PLAIN.replace("2024-01-11T00:00:00Z", "later"), {}, /line 3: column "time": "later" is not a date/],
+  [PLAIN.replace("2024-01-11T00:00:00Z", ""), { halfLife: "3d" }, /row "ann", column "tea": its time must be/],
   [PLAIN, { eventWeights: { view: 1, buy: 5 } }, /line 5: column "event": "cart" has no weight/],
   [PLAIN, { halfLife: "soon" }, /The half-life must be/],
   [PLAIN.replace(/2024-01-(..)[^\n]*/g, "$1"), { halfLife: "3d" }, /the times are no dates/],

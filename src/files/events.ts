@@ -76,7 +76,10 @@ function halfLifeOf({ file }: Sheet, latest: number): number {
 
 /** Each line's weight, from the half-life: 1 for the latest. A line without a time is left for the reader of times to name. */
 export function fadesByAge(sheet: Sheet, times: Values): Float64Array {
-  const latest = (times as Float64Array).reduce((found, time) => Math.max(time, found), -Infinity);
+  const latest = (times as Float64Array).reduce(
+    (found, time) => (Number.isNaN(time) ? found : Math.max(time, found)),
+    -Infinity,
+  );
   const halfLife = halfLifeOf(sheet, latest);
   return Float64Array.from(times, (time) => Math.max(0.5 ** ((latest - time) / halfLife || 0), LEAST_FADE));
 }
