@@ -123,8 +123,7 @@ function* cellsOf(
     const [ids, unused] = [table.records.map((fields) => cleanField(fields[table.row])), unusedOf(variables)];
     const [names, typed] = [table.variables.map((column) => columnName(table, column)), typedColumns(table, known)];
     for (const [record, id] of ids.entries())
-      for (const [index, name] of names.entries())
-        if (!unused.includes(name)) yield [id, name, typed[index].values[record]];
+      for (const [index, name] of names.entries()) if (!unused.includes(name)) yield [id, name, typed[index][record]];
     return;
   }
   for (const [row, id] of rowIds.entries())

@@ -28,21 +28,30 @@ function keepsText({ declared }: TypedTable, column: number, texts: string[], kn
   return known?.levels ? known.levels.every((level) => typeof level === "string") : areCodes(texts);
 }
 
-/** By column: its values, and the format of its dates if they are in a local one. */
-export function typedColumns(
-  typed: TypedTable,
-  known: readonly Variable[],
-): { values: CellValue[]; dateFormat?: string }[] {
-  const [{ sheet, records, variables, declared, decimal, lineOf }, byId] = [typed, variablesById(known)];
-  return variables.map((column) => {
-    const [name, texts] = [columnName(typed, column), records.map((fields) => cleanField(fields[column]))];
-    const type = declared.get(column) ?? byId.get(name)?.type;
-    const dates = { name, texts, lineOf: (record: number) => lineOf(record, column), isDeclared: type === "date" };
-    const isTable = (sheet.file.options?.kind ?? "table") === "table";
-    const dateFormat = isTable && (type ?? "date") === "date" ? detectDateFormat(sheet.file, dates) : undefined;
-    if (dateFormat) return { values: texts.map((text) => toIsoDate(text, dateFormat)), dateFormat };
-    return {
-      values: keepsText(typed, column, texts, byId.get(name)) ? texts : texts.map((text) => cellValue(text, decimal)),
-    };
+/** The format of a column's dates, if they are in a local one. `known` is its variable in a model. */
+export function dateFormatOf(typed: TypedTable, column: number, texts: string[], known?: Variable): string | undefined {
+  const { sheet, declared, lineOf } = typed;
+  const type = declared.get(column) ?? known?.type;
+  if ((sheet.file.options?.kind ?? "table") !== "table" || (type ?? "date") !== "date") return undefined;
+  return detectDateFormat(sheet.file, {
+    name: columnName(typed, column),
+    texts,
+    lineOf: (record) => lineOf(record, column),
+    isDeclared: type === "date",
+  });
+}
+
+export function textsOf({ records }: TypedTable, column: number): string[] {
+  return records.map((fields) => cleanField(fields[column]));
+}
+
+/** By column: its values. */
+export function typedColumns(typed: TypedTable, known: readonly Variable[]): CellValue[][] {
+  const byId = variablesById(known);
+  return typed.variables.map((column) => {
+    const [texts, variable] = [textsOf(typed, column), byId.get(columnName(typed, column))];
+    const dateFormat = dateFormatOf(typed, column, texts, variable);
+    if (dateFormat) return texts.map((text) => toIsoDate(text, dateFormat));
+    return keepsText(typed, column, texts, variable) ? texts : texts.map((text) => cellValue(text, typed.decimal));
   });
 }

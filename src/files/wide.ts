@@ -99,7 +99,7 @@ function readCells(typed: TypedTable, rowIds: string[], known: readonly Variable
     : { categories: declaredAs("category"), numbers: declaredAs("number") };
   try {
     const columns = typedColumns(typed, known);
-    const rows = records.map((_, row) => columns.map(({ values }) => values[row]));
+    const rows = records.map((_, row) => columns.map((values) => values[row]));
     return table(rows, { rowIds, columnIds: named(variables), kind, weight, duplicates, ...typeOptions }).read(
       view,
       known,

@@ -9,7 +9,7 @@ import { Model } from "../model/model.js";
 import { ESTIMATE_OPTIONS } from "../model/present.js";
 import { observationOf } from "../observe/kinds.js";
 import { codecOf } from "../observe/variables.js";
-import { typedColumns } from "./cells.js";
+import { dateFormatOf, textsOf } from "./cells.js";
 import { cleanField, formatCsv } from "./csv.js";
 import { fromIsoDate } from "./dates.js";
 import { formatNumber } from "./numbers.js";
@@ -35,14 +35,15 @@ type Writer = (value: number | string) => string;
 /** For each of a table's variables: what writes a value as the column's own are written. */
 function writersOf(table: TypedTable, variables: Variable[]): Writer[] {
   const [{ records, decimal }, byId] = [table, variablesById(variables)];
-  return typedColumns(table, variables).map(({ dateFormat }, index): Writer => {
-    const column = table.variables[index];
+  return table.variables.map((column): Writer => {
     const variable = byId.get(columnName(table, column));
-    if (variable?.type === "date")
+    if (variable?.type === "date") {
+      const dateFormat = dateFormatOf(table, column, textsOf(table, column), variable);
       return (value) => {
         const date = String(typeof value === "number" ? codecOf(variable).decode([value]) : value);
         return dateFormat ? fromIsoDate(date, dateFormat) : date;
       };
+    }
     const texts = records.map((fields) => fields[column].trim());
     const percent = texts.every((text) => isMissingText(text) || text.endsWith("%"));
     return (value) =>
