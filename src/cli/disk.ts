@@ -1,4 +1,4 @@
-import { createReadStream } from "node:fs";
+import { createReadStream, type Stats } from "node:fs";
 import { access, constants, readFile, stat } from "node:fs/promises";
 import { buffer } from "node:stream/consumers";
 import { getSystemErrorMap } from "node:util";
@@ -18,6 +18,11 @@ export async function onDisk<T>(action: string, path: string, work: () => Promis
       `Cannot ${action} ${path}: ${cause ? `${cause}.` : message}`,
     );
   }
+}
+
+/** Whether two paths lead to one file, by their statistics. False if either is missing. */
+export function isSameFile(a?: Stats, b?: Stats): boolean {
+  return a !== undefined && a.ino === b?.ino && a.dev === b.dev;
 }
 
 /** A pipe can be read only once, so it is held in memory. `-` is standard input. */

@@ -8,7 +8,7 @@ import { cleanField } from "../files/csv.js";
 import { rolesByName } from "../files/events.js";
 import { baseName, type FileOptions, type InputFile, viewName } from "../files/options.js";
 import { type FileReport, type ReadFiles, readFilesAs } from "../files/read.js";
-import { openSheet } from "../files/sheet.js";
+import { openSheet, type Sheet } from "../files/sheet.js";
 import { headOf } from "../files/text.js";
 import { earlierVariables } from "../fit/warm-start.js";
 import { DECLARED_TYPES, type DeclaredType } from "../input/classify.js";
@@ -102,26 +102,18 @@ function apply(options: FileOptions, key: keyof FileOptions, text: string): void
   });
 }
 
-/** The files whose first line names a column. If none does, all are returned, to say what they have instead. */
-async function filesWith<File extends InputFile>(column: string, files: File[]): Promise<File[]> {
-  const having: File[] = [];
+/** The files whose first lines pass a test. If none does, all are returned, so that reading them says what they lack. */
+async function filesWhere<File extends InputFile>(files: File[], passes: (sheet: Sheet) => boolean): Promise<File[]> {
+  const passing: File[] = [];
   for (const file of files.length > 1 ? files : [])
-    if ((await openSheet(file, await headOf(file))).names.includes(column)) having.push(file);
-  return having.length > 0 ? having : files;
+    if (passes(await openSheet(file, await headOf(file)))) passing.push(file);
+  return passing.length > 0 ? passing : files;
 }
 
-/** The files that have a column of events or times. If none does, all are returned, to say so. */
-async function logsAmong<File extends InputFile>(files: File[]): Promise<File[]> {
-  const logs: File[] = [];
-  for (const file of files.length > 1 ? files : []) {
-    const sheet = await openSheet(file, await headOf(file));
-    if (
-      (file.options?.event ?? file.options?.time ?? rolesByName(sheet, [...sheet.names.keys()], true).event) !==
-      undefined
-    )
-      logs.push(file);
-  }
-  return logs.length > 0 ? logs : files;
+/** Whether a file has a column of events or times. */
+function isLog(sheet: Sheet): boolean {
+  const { event, time } = sheet.file.options ?? {};
+  return (event ?? time ?? rolesByName(sheet, [...sheet.names.keys()], true).event) !== undefined;
 }
 
 export async function inputFiles(paths: readonly string[], flags: FileFlags): Promise<InputFile[]> {
@@ -144,7 +136,7 @@ export async function inputFiles(paths: readonly string[], flags: FileFlags): Pr
     for (const text of given(flags, name)) {
       const cut = text.indexOf("=");
       // A side table has no events.
-      const all = key === "halfLife" ? await logsAmong(files) : files;
+      const all = key === "halfLife" && cut <= 0 ? await filesWhere(files, isLog) : files;
       for (const file of cut > 0 ? named(name, text.slice(0, cut)) : all)
         apply(file.options, key, cut > 0 ? text.slice(cut + 1) : text);
     }
@@ -157,7 +149,7 @@ export async function inputFiles(paths: readonly string[], flags: FileFlags): Pr
     const pairs = list.split(",").map((pair) => pair.split("=").map((own) => own.trim()));
     if (pairs.some((pair) => pair.length !== 2 || !pair[1] || !(Number(pair[1]) >= 0)))
       throw badOption("--events", "KIND=WEIGHT,KIND=WEIGHT,… with weights from 0 up", text);
-    for (const { options } of view ? named("events", view) : await logsAmong(files))
+    for (const { options } of view ? named("events", view) : await filesWhere(files, isLog))
       options.eventWeights = {
         ...options.eventWeights,
         ...Object.fromEntries(pairs.map(([kind, weight]) => [kind, Number(weight)])),
@@ -165,7 +157,9 @@ export async function inputFiles(paths: readonly string[], flags: FileFlags): Pr
   }
   const declare = async (flag: string, view: string | undefined, columns: string, type: DeclaredType) => {
     for (const column of columns.split(","))
-      for (const { options } of view === undefined ? await filesWith(column, files) : named(flag, view))
+      for (const { options } of view === undefined
+        ? await filesWhere(files, ({ names }) => names.includes(column))
+        : named(flag, view))
         options.types = { ...options.types, [column]: type };
   };
   for (const text of given(flags, "type")) {

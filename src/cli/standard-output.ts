@@ -1,6 +1,6 @@
 import { fstatSync, statSync, writeFileSync } from "node:fs";
 import { Socket } from "node:net";
-import { onDisk } from "./disk.js";
+import { isSameFile, onDisk } from "./disk.js";
 
 const DESCRIPTOR = 1;
 
@@ -9,8 +9,7 @@ let taken = false;
 /** Whether a path is `-`, or another name for where standard output goes, such as /dev/stdout. */
 export function isStandardOutput(path: string): boolean {
   if (path === "-") return true;
-  const [named, own] = [statSync(path, { throwIfNoEntry: false }), fstatSync(DESCRIPTOR)];
-  return named?.ino === own.ino && named.dev === own.dev;
+  return isSameFile(statSync(path, { throwIfNoEntry: false }), fstatSync(DESCRIPTOR));
 }
 
 /** Writes all of `content`, or fails. */

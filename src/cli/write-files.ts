@@ -5,7 +5,7 @@ import { rmSync, type Stats } from "node:fs";
 import { access, constants, open, readlink, realpath, rename, stat, writeFile } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
 import { onExit } from "signal-exit";
-import { onDisk } from "./disk.js";
+import { isSameFile, onDisk } from "./disk.js";
 import { isStandardOutput, printFile } from "./standard-output.js";
 
 export interface OutputFile {
@@ -35,7 +35,7 @@ export function checkOutput(path: string, inputs: readonly string[]): Promise<vo
     const existing = await statIfAny(path);
     const sources = await Promise.all(inputs.map((input) => stat(input).catch(() => undefined)));
     if (existing?.isDirectory() || path.endsWith("/")) throw new Error("it is a folder. Name a file.");
-    if (existing?.isFile() && sources.some((source) => source?.ino === existing.ino && source.dev === existing.dev))
+    if (existing?.isFile() && sources.some((source) => isSameFile(source, existing)))
       throw new Error("it is one of the input files. Choose another place.");
     if (existing && (!existing.isFile() || isStandardOutput(path))) return;
     await access(dirname(await targetOf(path)), constants.W_OK);

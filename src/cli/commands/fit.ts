@@ -11,7 +11,7 @@ import { LIMITS } from "../../limits.js";
 import type { FillOptions } from "../../model/fill.js";
 import type { Model } from "../../model/model.js";
 import { observationOf } from "../../observe/kinds.js";
-import { onDisk } from "../disk.js";
+import { isSameFile, onDisk } from "../disk.js";
 import { addFileFlags, type FileFlags, readAndDescribe } from "../file-flags.js";
 import { addFitFlags, type FitFlags, fitWithFlags, loadStart } from "../fit-flags.js";
 import { command, JSON_FLAG, number, ROUND_FLAG, TYPICAL_FLAG, VERBATIM_FLAG } from "../flags.js";
@@ -27,7 +27,7 @@ async function checkKeepsIds(start: Model, read: ReadFiles, flags: Flags): Promi
   const [from, to] = await Promise.all(
     [flags.start as string, flags.output].map((path) => stat(path).catch(() => undefined)),
   );
-  if (!from || from.ino !== to?.ino || from.dev !== to.dev) return;
+  if (!isSameFile(from, to)) return;
   // A table's columns are no ids, and levels may come and go.
   const sets = start.views.flatMap((view) => [
     view.rowSet,
