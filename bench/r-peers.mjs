@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fit } from "pcmf";
-import { readFiles, writeFilled } from "pcmf/files";
+import { encodeFilled, readFiles } from "pcmf/files";
 import { realTasks } from "../test/support/real-tasks.mjs";
 import { fitTriplets, interleave, modelRmse, ratings, seconds, withDetail } from "./measure.mjs";
 import { byError, runPeer, withFiles } from "./peer-files.mjs";
@@ -115,7 +115,7 @@ export async function* againstMissForest({ data }) {
   const fillAll = async () => {
     for (const path of paths) {
       const read = await readFiles([{ path, content: readFileSync(path) }]);
-      writeFilled(read, await fit(read.views, { threads: 1 }));
+      await encodeFilled(read, await fit(read.views, { threads: 1 }));
     }
   };
   yield {

@@ -13,6 +13,9 @@ export type ErrorCode =
   | "unsupported-runtime"
   | "worker-failed";
 
+/** One program may hold several copies of pcmf. This key is the same in all. */
+const IS_PCMF_ERROR = Symbol.for("pcmf.error");
+
 /** Every error that pcmf throws on purpose. A cancelled fit rejects with its signal's reason instead. */
 export class PcmfError extends Error {
   override readonly name = "PcmfError";
@@ -21,6 +24,13 @@ export class PcmfError extends Error {
   constructor(code: ErrorCode, message: string) {
     super(message);
     this.code = code;
+    Object.defineProperty(this, IS_PCMF_ERROR, { value: true });
+  }
+
+  /** @internal An error from any copy is a `PcmfError`. */
+  static override [Symbol.hasInstance](value: unknown): boolean {
+    // biome-ignore lint/complexity/noThisInStatic: subclasses inherit this method, and must not match every error.
+    return this === PcmfError ? IS_PCMF_ERROR in Object(value) : super[Symbol.hasInstance](value);
   }
 }
 

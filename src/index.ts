@@ -11,6 +11,7 @@ export type { Duplicates } from "./input/compress.js";
 export type { FlatTable } from "./input/grid.js";
 export { type TableOptions, table } from "./input/table.js";
 export type { ViewOptions } from "./input/view-options.js";
-export { remove } from "./model/update/remove.js";
 export type { Seed } from "./random.js";
+export { remove } from "./remove/remove.js";
 export * from "./serve.js";
+export { load, type Model } from "./update/model.js";

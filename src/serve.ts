@@ -1,4 +1,4 @@
-// pcmf/serve: everything that a saved model can do, without the code that fits one.
+// pcmf/serve: the queries of a saved model, without the code that fits or changes one.
 export type { GivenId, Id } from "./data/ids.js";
 export type { CellValue } from "./data/values.js";
 export type { ViewKind } from "./data/view.js";
@@ -8,7 +8,14 @@ export type { FactorInfo, FactorOptions, Factors } from "./model/factors.js";
 export type { Filled, FillOptions } from "./model/fill.js";
 export { type Filter, prepareFilter } from "./model/filter.js";
 export type { Report, Settings } from "./model/fitted.js";
-export { type LoadOptions, load, type Model, type SaveOptions, type ViewInfo } from "./model/model.js";
+export {
+  type LoadOptions,
+  load,
+  type ReadOnlyModel,
+  type ReadOnlyModel as Model,
+  type SaveOptions,
+  type ViewInfo,
+} from "./model/model.js";
 export type { NewCells } from "./model/new-cells.js";
 export type { OwnCells } from "./model/own-cells.js";
 export type { Estimate } from "./model/predict.js";

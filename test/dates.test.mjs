@@ -1,7 +1,8 @@
 import { fit, load, table } from "pcmf";
-import { readFiles, writeFilled } from "pcmf/files";
+import { readFiles } from "pcmf/files";
 import { expect, test } from "vitest";
 import { scratchFolder } from "./support/command.mjs";
+import { filledTexts } from "./support/filled.mjs";
 import { range } from "./support/reference.mjs";
 
 const { pcmf, read, write } = scratchFolder();
@@ -26,7 +27,7 @@ function csvOf(format, count = 60) {
 
 async function filledDate(content, options) {
   const files = await readFiles([{ path: "visits.csv", content, options }]);
-  const [{ text }] = writeFilled(files, await fit(files.views));
+  const [text] = await filledTexts(files, await fit(files.views));
   return /^r7,[^,]*,"?(.*?)"?$/m.exec(text)[1];
 }
 

@@ -1,6 +1,7 @@
 import { fit } from "pcmf";
-import { readFiles, writeFilled } from "pcmf/files";
+import { readFiles } from "pcmf/files";
 import { describe, expect, test } from "vitest";
+import { filledTexts } from "./support/filled.mjs";
 import { failure, randomSource } from "./support/planted.mjs";
 
 const OFFSETS = { ranks: {}, lambda: 1 };
@@ -140,7 +141,7 @@ test("files link by id names in any letter case, or by their ids when those have
 
 async function filled(files, options) {
   const read = await readFiles(files);
-  return writeFilled(read, await fit(read.views, OFFSETS), options)[0].text;
+  return (await filledTexts(read, await fit(read.views, OFFSETS), options))[0];
 }
 
 test("a filled table keeps its dialect and its typed cells, and gains the rows it lacked", async () => {

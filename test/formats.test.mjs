@@ -7,9 +7,10 @@ import { zipSync } from "fflate";
 import { parquetReadObjects } from "hyparquet";
 import { parquetWriteBuffer } from "hyparquet-writer";
 import { cells, fit, table } from "pcmf";
-import { encodeFilled, readFiles, writeFilled } from "pcmf/files";
+import { encodeFilled, readFiles } from "pcmf/files";
 import { describe, expect, test } from "vitest";
 import { scratchFolder } from "./support/command.mjs";
+import { filledTexts } from "./support/filled.mjs";
 import { failure, randomSource } from "./support/planted.mjs";
 
 const FOLDER = "test/fixtures/formats";
@@ -79,9 +80,9 @@ describe("a table is filled", async () => {
   const filledOf = async (path, options) => {
     const files = await readFiles([fileOf(path)]);
     const model = await fit(files.views, FIXED);
-    return [(await encodeFilled(files, model, options))[0], writeFilled(files, model)[0]];
+    return [(await encodeFilled(files, model, options))[0], (await encodeFilled(files, model, { format: "csv" }))[0]];
   };
-  const [, { text }] = await filledOf("people.csv");
+  const text = Buffer.from((await filledOf("people.csv"))[1].bytes).toString();
   const asNumbers = (csv) => csv.replace(/\.0\b/g, "");
 
   test.each([...endings.filter((own) => !/xlsx|gz$/.test(own)), ".pandas.parquet"])(
@@ -91,7 +92,7 @@ describe("a table is filled", async () => {
       expect([name, plain.name]).toEqual([`people${ending}`, `people${ending.replace(/\w+$/, "csv")}`]);
       const again = await readFiles([{ path: name, content: bytes }]);
       expect(again.files[0].cells).toBe(30 * 4);
-      expect(writeFilled(again, await fit(again.views, FIXED))[0].text).toBe(asNumbers(text));
+      expect((await filledTexts(again, await fit(again.views, FIXED)))[0]).toBe(asNumbers(text));
     },
   );
 

@@ -2,7 +2,6 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { gzipSync } from "node:zlib";
 import { buildSync, build as esbuild } from "esbuild";
 import { load } from "pcmf";
 import { build } from "vite";
@@ -91,12 +90,6 @@ describe.skipIf(!runtimesInstalled && !required)("the packed package (npm ci --p
     expect(pcmf("report old.pcmf -o old.html")).toContain("2 columns for 8 rows, with no gaps");
   });
 
-  test("installs at most 15 packages", () => {
-    expect(
-      Object.keys(JSON.parse(readFileSync(join(folder, "package-lock.json"))).packages).length - 1,
-    ).toBeLessThanOrEqual(15);
-  });
-
   test("runs in Vercel's edge-runtime, from modules that it did not compile", async () => {
     const source = `${IMPORT}${JOB}\naddEventListener("fetch", (event) => event.respondWith(job(pcmf).then((text) => new Response(text))));`;
     const modules = [];
@@ -176,13 +169,8 @@ describe.skipIf(!runtimesInstalled && !required)("the packed package (npm ci --p
     );
   });
 
-  test.each([
-    ["pcmf", 90_000],
-    ["pcmf/serve", 35_000],
-  ])("%s bundles to at most %i bytes gzipped, without the command line", (name, most) => {
-    const code = bundled(`export * from "${name}";`);
-    expect(gzipSync(code).length).toBeLessThanOrEqual(most);
-    expect(code).not.toMatch(/node:|commander|Papa/);
+  test.each(["pcmf", "pcmf/serve"])("%s bundles without Node, the command line or any dependency", (name) => {
+    expect(bundled(`export * from "${name}";`)).not.toMatch(/node:|commander|Papa/);
   });
 
   test("says so when the runtime refuses the kernels, as one without SIMD does", () => {

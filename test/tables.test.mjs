@@ -1,8 +1,9 @@
 // Tables as people have them: without ids, with markers and labels, and in several files.
 import { fit } from "pcmf";
-import { readFiles, writeFilled } from "pcmf/files";
+import { readFiles } from "pcmf/files";
 import { beforeAll, describe, expect, test } from "vitest";
 import { scratchFolder } from "./support/command.mjs";
+import { filledTexts } from "./support/filled.mjs";
 import { failure } from "./support/planted.mjs";
 import { range } from "./support/reference.mjs";
 
@@ -16,7 +17,7 @@ async function study(...files) {
   const cells = model
     .ids(rowSet)
     .flatMap((id) => model.cellsOf(rowSet, id)[name]?.map(([column, value]) => `${id}/${column}=${value}`) ?? []);
-  const texts = writeFilled(given, model).map(({ text }) => text);
+  const texts = await filledTexts(given, model);
   return { ...given.files[0], cells: cells.sort(), texts, notes: given.files[0].notes.join() };
 }
 

@@ -1,4 +1,4 @@
-// The web build has its internal names shortened, so it is held to the answers of the Node build, which has not.
+// The web build has its own platform code and its own copies of the parsers, so it is held to the answers of the Node build.
 import { readFileSync } from "node:fs";
 import { parseHTML } from "linkedom";
 import { expect, test } from "vitest";
@@ -55,7 +55,7 @@ test("a log that is large enough to tune fits alike", () =>
   }));
 
 test("tables of all types are read, fitted, drawn and written alike", () =>
-  expectAlike(async ({ fit, readFiles, writeFilled }) => {
+  expectAlike(async ({ encodeFilled, fit, readFiles }) => {
     const { seen } = plant({ rows: 150, columns: [8, 140], observed: 0.85 });
     const forms = [
       (x) => (x > 0 ? "yes" : "no"),
@@ -78,8 +78,8 @@ test("tables of all types are read, fitted, drawn and written alike", () =>
       { path: "b.csv", content: csv(seen[1].slice(0, 110), "b") },
     ]);
     const model = await fit(read.views);
-    const filled = [{ interval: 0.9, probabilities: true }, { draws: 1 }].map((options) =>
-      writeFilled(read, model, options),
+    const filled = await Promise.all(
+      [{ interval: 0.9, probabilities: true }, { draws: 1 }].map((options) => encodeFilled(read, model, options)),
     );
     return [read.files, read.links, bytesOf(model), model.structure, filled];
   }));

@@ -5,7 +5,7 @@ import { viewName } from "../../src/files/options.js";
 import type { ReadFiles } from "../../src/files/read.js";
 import type { Reading } from "../../src/files/reading.js";
 import { fit } from "../../src/fit/fit.js";
-import { load, Model } from "../../src/model/model.js";
+import { fittedOf, load, type ReadOnlyModel } from "../../src/model/model.js";
 import { observationOf } from "../../src/observe/kinds.js";
 import { describeStudy } from "../../src/report/describe.js";
 import { readCovariateFile, readNamesFile } from "../../src/report/side-files.js";
@@ -20,7 +20,7 @@ export const THREADS = navigator.userAgent.includes("Firefox") ? 1 : undefined;
 /** By set and id. */
 type Names = Map<string, Map<string, string>>;
 
-export let held: { model: Model; read?: ReadFiles; names: Names; study?: Study };
+export let held: { model: ReadOnlyModel; read?: ReadFiles; names: Names; study?: Study };
 
 export function readingOf({ name }: { name: string }): Reading | undefined {
   return held.read?.readings.find(({ data }) => data.name === name);
@@ -68,7 +68,7 @@ function namesInTables(): Names {
 
 /** A file that does not suit the model is left out, and gets a fault by its key. */
 export async function studyOf(chosen: ChosenFile[]): Promise<{ study: Study; faults: Record<number, Fault> }> {
-  const fitted = Model.fittedOf(held.model);
+  const fitted = fittedOf(held.model);
   const [names, covariates, faults] = [namesInTables(), new Map<string, View>(), {} as Record<number, Fault>];
   for (const own of chosen) {
     const input = inputOf(own);

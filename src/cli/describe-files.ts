@@ -5,7 +5,7 @@ import { isCountName } from "../files/names.js";
 import type { InputFile } from "../files/options.js";
 import { type FileReport, type ReadFiles, type ReadingHooks, readFilesAs } from "../files/read.js";
 import { earlierVariables } from "../fit/warm-start.js";
-import { Model } from "../model/model.js";
+import { fittedOf, type ReadOnlyModel } from "../model/model.js";
 import { observationOf } from "../observe/kinds.js";
 import { count } from "../words.js";
 import { type FileFlags, inputFiles } from "./file-flags.js";
@@ -33,10 +33,10 @@ export interface Reader extends ReadingHooks {
 export async function readAndDescribe(
   paths: readonly string[],
   flags: FileFlags,
-  start?: Model,
+  start?: ReadOnlyModel,
   reader: Reader = {},
 ): Promise<ReadFiles> {
-  const known = (view: string) => (start ? earlierVariables(Model.fittedOf(start), view) : []);
+  const known = (view: string) => (start ? earlierVariables(fittedOf(start), view) : []);
   const read = await readFilesAs(await inputFiles(paths, flags, reader.open), known, reader);
   for (const file of read.files) remark(describeFile(file));
   for (const { file, data, value = "" } of read.readings) {

@@ -6,7 +6,7 @@ import { getSystemErrorMap } from "node:util";
 import { PcmfError } from "../errors.js";
 import type { FileOptions, InputFile } from "../files/options.js";
 import { listPathsOf } from "../files/ten-x.js";
-import { load, type Model } from "../model/model.js";
+import { load, type Model } from "../update/model.js";
 
 /** Runs a file operation, and puts a failure into words that name the path. */
 export async function onDisk<T>(action: string, path: string, work: () => Promise<T>): Promise<T> {

@@ -19,7 +19,7 @@ import { createView } from "../input/view.js";
 import { LIMITS } from "../limits.js";
 import { withoutCells } from "../model/census.js";
 import { encode } from "../model/format.js";
-import { Model } from "../model/model.js";
+import { fittedOf, type ReadOnlyModel } from "../model/model.js";
 import { observationOf } from "../observe/kinds.js";
 import { type Reader, readAndDescribe } from "./describe-files.js";
 import type { FileFlags } from "./file-flags.js";
@@ -40,13 +40,13 @@ const SIDE_LINES = 1_000_000;
 export interface Order {
   paths: string[];
   flags: FitFlags & FileFlags & { output: string; cells?: boolean; spark?: string };
-  start?: Model;
+  start?: ReadOnlyModel;
   /** May refuse the files once they are read. */
   accept(read: ReadFiles): Promise<void>;
   save(bytes: Uint8Array): Promise<void>;
 }
 
-type Outcome = Pick<ReadFiles, "files" | "links"> & { model: Model };
+type Outcome = Pick<ReadFiles, "files" | "links"> & { model: ReadOnlyModel };
 
 /** Files as they were read, with the views whose cells are in a store. */
 type Read = ReadFiles & { large: LargeView[] };
@@ -99,7 +99,7 @@ async function fitAndSave(
   const isLong = large.length > 0 || sum(files.map(({ cells }) => cells)) >= CHECKPOINTED_CELLS;
   const checkpoint = isLong ? checkpointFor(flags.output) : undefined;
   const model = await fitWithFlags(views, flags, start, checkpoint?.keeping(backend, large) ?? backend);
-  await save(encode(withoutCells(Model.fittedOf(model), flags.cells !== false)));
+  await save(encode(withoutCells(fittedOf(model), flags.cells !== false)));
   checkpoint?.remove();
   return { model, files, links };
 }

@@ -3,7 +3,7 @@ import { badOption } from "../checks.js";
 import type { Views } from "../data/view.js";
 import { type FitOptions, fitAlong } from "../fit/fit.js";
 import type { Backend } from "../fit/job.js";
-import type { Model } from "../model/model.js";
+import type { ReadOnlyModel } from "../model/model.js";
 import { count } from "../words.js";
 import { loadModel } from "./disk.js";
 import { number, repeated, SEED_FLAG } from "./flags.js";
@@ -68,11 +68,11 @@ function privateRanks(texts: string[], names: string[]): Record<string, number> 
   );
 }
 
-export async function loadStart({ start }: FitFlags): Promise<Model | undefined> {
+export async function loadStart({ start }: FitFlags): Promise<ReadOnlyModel | undefined> {
   return start === undefined ? undefined : loadModel(start);
 }
 
-export function hasFixedRanks(flags: FitFlags, start?: Model): boolean {
+export function hasFixedRanks(flags: FitFlags, start?: ReadOnlyModel): boolean {
   return flags.shared !== undefined || flags.private !== undefined || (flags.lambda !== undefined && !start);
 }
 
@@ -80,7 +80,12 @@ export function memoryLimitOf({ memoryLimit }: FitFlags): number | undefined {
   return memoryLimit === undefined ? undefined : Math.round(memoryLimit * 2 ** 20);
 }
 
-export async function fitWithFlags(views: Views, flags: FitFlags, start?: Model, backend?: Backend): Promise<Model> {
+export async function fitWithFlags(
+  views: Views,
+  flags: FitFlags,
+  start?: ReadOnlyModel,
+  backend?: Backend,
+): Promise<ReadOnlyModel> {
   const { shared, lambda, maxFactors, confidence, seed, maxSweeps, tolerance, solver, threads } = flags;
   const fixed = hasFixedRanks(flags, start);
   const options: FitOptions = {

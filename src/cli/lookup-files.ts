@@ -6,7 +6,7 @@ import { readLookup } from "../files/lookup.js";
 import { FORM_OPTIONS, formatOf, type InputFile } from "../files/options.js";
 import { withoutFloatMarks } from "../files/row-ids.js";
 import { textOf } from "../files/text.js";
-import type { Model } from "../model/model.js";
+import type { ReadOnlyModel } from "../model/model.js";
 import { inputFile } from "./disk.js";
 
 /** A lookup file's second column by its first, and that column's name. */
@@ -28,14 +28,14 @@ async function readIds(path: string): Promise<string[]> {
 }
 
 /** An id as the model has it: `1.0` may be its `1`. */
-export function modelId(model: Model, set: string, id: string): string {
+export function modelId(model: ReadOnlyModel, set: string, id: string): string {
   const [plain] = withoutFloatMarks([id]);
   return plain === id || model.has(set, id) || !model.has(set, plain) ? id : plain;
 }
 
 /** The ids in some flags, separated by commas, and in some files. Undefined if there are neither. */
 export async function listedIds(
-  model: Model,
+  model: ReadOnlyModel,
   set: string,
   texts?: string[],
   paths?: string[],

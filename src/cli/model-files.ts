@@ -15,14 +15,14 @@ import { withoutFloatMarks } from "../files/row-ids.js";
 import type { Sheet } from "../files/sheet.js";
 import { typedVariables } from "../model/columns.js";
 import { findView } from "../model/lookup.js";
-import { Model, type ViewInfo } from "../model/model.js";
+import { fittedOf, type ReadOnlyModel, type ViewInfo } from "../model/model.js";
 import type { Entity } from "../model/subject.js";
 import { observationOf } from "../observe/kinds.js";
 import { count } from "../words.js";
 import { describeFile } from "./describe-files.js";
 import { remark } from "./output.js";
 
-export function namedView(model: Model, name: string): ViewInfo {
+export function namedView(model: ReadOnlyModel, name: string): ViewInfo {
   const view = model.views.find((own) => own.name === name);
   if (view) return view;
   throw new PcmfError(
@@ -32,12 +32,12 @@ export function namedView(model: Model, name: string): ViewInfo {
 }
 
 /** A set as the model spells it. */
-export function namedSet(model: Model, name: string): string {
+export function namedSet(model: ReadOnlyModel, name: string): string {
   return model.views.flatMap(({ rowSet, columnSet }) => [rowSet, columnSet]).find((set) => sameName(set, name)) ?? name;
 }
 
 /** The set of this name, or else the only one that has any of these ids. */
-export function setWith(model: Model, ids: readonly string[], name?: string): string {
+export function setWith(model: ReadOnlyModel, ids: readonly string[], name?: string): string {
   if (name !== undefined) return namedSet(model, name);
   const all = [...new Set(model.views.flatMap(({ rowSet, columnSet }) => [rowSet, columnSet]))];
   const sets = all.filter((set) => ids.length === 0 || ids.some((id) => model.has(set, id)));
@@ -49,7 +49,11 @@ export function setWith(model: Model, ids: readonly string[], name?: string): st
 }
 
 /** The view that a file is about: the one named, else the one its header or its file name points to. */
-export function viewFor(model: Model, sheet: Pick<Sheet, "names" | "file" | "sample">, name?: string): ViewInfo {
+export function viewFor(
+  model: ReadOnlyModel,
+  sheet: Pick<Sheet, "names" | "file" | "sample">,
+  name?: string,
+): ViewInfo {
   if (name !== undefined) return namedView(model, name);
   const { views } = model;
   const has = (set: string) => sheet.names.some((own) => sameName(own, set));
@@ -95,8 +99,8 @@ export function idColumns(
   return [first, second];
 }
 
-export function modelVariables(model: Model, view: string): Variable[] {
-  const fitted = Model.fittedOf(model);
+export function modelVariables(model: ReadOnlyModel, view: string): Variable[] {
+  const fitted = fittedOf(model);
   return typedVariables(fitted, findView(fitted, view));
 }
 
@@ -104,8 +108,8 @@ export function modelVariables(model: Model, view: string): Variable[] {
 const SETTLED = ["kind", "types", "categories", "numbers", "rowSet", "columnSet", "weight", "byPosition", "zeros"];
 
 /** A sheet with the options that its view calls for. */
-function asInModel(model: Model, view: ViewInfo, given: Sheet): Sheet {
-  const kept = findView(Model.fittedOf(model), view.name).reading;
+function asInModel(model: ReadOnlyModel, view: ViewInfo, given: Sheet): Sheet {
+  const kept = findView(fittedOf(model), view.name).reading;
   const sheetWith = (own: InputFile["options"]) => ({ ...given, file: { ...given.file, options: own } });
   const options = idsAsKept(given, kept);
   if (options.transpose) return sheetWith(options);
@@ -124,7 +128,7 @@ function asInModel(model: Model, view: ViewInfo, given: Sheet): Sheet {
 }
 
 async function readOne(
-  model: Model,
+  model: ReadOnlyModel,
   given: InputFile,
   name: string | undefined,
   firstRows?: Map<string, number>,
@@ -135,7 +139,7 @@ async function readOne(
   const sheet = opened && asInModel(model, view, opened);
   const options = { ...(sheet?.file ?? given).options, kind: view.kind };
   if (observationOf(view).absentIsZero) options.duplicates ??= "sum";
-  const { sets } = Model.fittedOf(model);
+  const { sets } = fittedOf(model);
   const ends = sets
     .filter(({ name: set }) => set === view.rowSet || set === view.columnSet)
     .map(({ ids }) => String(ids.at(-1)));
@@ -161,7 +165,7 @@ async function readOne(
 
 /** Reads files of cells for the model's views, each as its view calls for. With `areNew`, lines without ids are numbered after the model's. */
 export async function readForModel(
-  model: Model,
+  model: ReadOnlyModel,
   files: InputFile[],
   { view: name, areNew, storeLines }: { view?: string; areNew?: boolean } & Pick<Context, "storeLines">,
 ): Promise<[ViewInfo, Reading][]> {
@@ -184,7 +188,7 @@ export async function readForModel(
   );
   for (const [view, reading] of read) {
     const { file, list } = reading;
-    if (list && findView(Model.fittedOf(model), view.name).reading?.eventWeights && !file.options?.eventWeights)
+    if (list && findView(fittedOf(model), view.name).reading?.eventWeights && !file.options?.eventWeights)
       remark(`${file.path} has no column of events, so each line counts 1. If it has one, name it with --event.`);
     remark(describeFile(reportOf(reading), reading.stored ? "line" : "cell"));
   }
@@ -216,7 +220,7 @@ function* cellsOf(
 
 /** Folds in every entity of one set that the files hold. The set defaults to the first file's rows. */
 export async function foldInFiles(
-  model: Model,
+  model: ReadOnlyModel,
   files: InputFile[],
   setName?: string,
 ): Promise<{ set: string; entities: Map<string, Entity> }> {

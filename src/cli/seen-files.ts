@@ -12,7 +12,7 @@ import type { Cells } from "../data/cells.js";
 import { badInput, PcmfError, show, showAll } from "../errors.js";
 import { LIMITS } from "../limits.js";
 import { findView } from "../model/lookup.js";
-import { Model, type ViewInfo } from "../model/model.js";
+import { fittedOf, ReadOnlyModel, type ViewInfo } from "../model/model.js";
 import type { RecommendOptions } from "../model/recommend.js";
 import { observationOf } from "../observe/kinds.js";
 import type { Reader } from "./describe-files.js";
@@ -23,7 +23,13 @@ import { withDiskStore, withSparkStore } from "./stores.js";
 
 type Flags = FileFlags & { seen: string[] };
 
-async function readSeen(store: Store, model: Model, view: ViewInfo, flags: Flags, reader: Reader): Promise<SeenBlocks> {
+async function readSeen(
+  store: Store,
+  model: ReadOnlyModel,
+  view: ViewInfo,
+  flags: Flags,
+  reader: Reader,
+): Promise<SeenBlocks> {
   const duplicates = observationOf(view).absentIsZero ? "sum" : "mean";
   const files = (await inputFiles(flags.seen, flags, reader.open)).map((file) => ({
     ...file,
@@ -32,7 +38,7 @@ async function readSeen(store: Store, model: Model, view: ViewInfo, flags: Flags
   const [[, reading]] = await readForModel(model, files, { view: view.name, storeLines: reader.storeLines });
   if (!isStored(reading))
     throw badInput(`${reading.file.path}: --seen takes a long file, with one line for each cell.`);
-  const fitted = Model.fittedOf(model);
+  const fitted = fittedOf(model);
   const blocks = await sortSeen(store, reading, fitted, findView(fitted, view.name));
   for (const [side, ids] of blocks.unknown.entries()) {
     const set = show(side ? view.columnSet : view.rowSet);
@@ -47,10 +53,10 @@ async function readSeen(store: Store, model: Model, view: ViewInfo, flags: Flags
 
 /** Gives `work` a model that has the cells of the files in place of its own. */
 export function withSeenFiles(
-  model: Model,
+  model: ReadOnlyModel,
   view: ViewInfo,
   flags: Flags,
-  work: (model: Model) => Promise<void>,
+  work: (model: ReadOnlyModel) => Promise<void>,
 ): Promise<void> {
   return withDiskStore(LIMITS.memory, async (store, endProgress) => {
     const { collection, bounds } = await readSeen(store, model, view, flags, {
@@ -58,14 +64,16 @@ export function withSeenFiles(
     });
     endProgress();
     await work(
-      new Model(withSeen(Model.fittedOf(model), view.name, bounds, (block) => store.read(collection, block) as Cells)),
+      new ReadOnlyModel(
+        withSeen(fittedOf(model), view.name, bounds, (block) => store.read(collection, block) as Cells),
+      ),
     );
   });
 }
 
 /** Writes every row's list to a folder of Parquet files. */
 export function recommendOnSpark(
-  model: Model,
+  model: ReadOnlyModel,
   view: ViewInfo,
   flags: Flags & { spark: string; output: string },
   options: RecommendOptions,

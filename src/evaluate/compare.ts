@@ -7,7 +7,7 @@ import { type FitOptions, fit, fitAlong } from "../fit/fit.js";
 import { byContent } from "../fit/view-order.js";
 import { readViews } from "../input/read-views.js";
 import { studentCriticalValue } from "../model/critical-values.js";
-import type { Model } from "../model/model.js";
+import type { Model } from "../update/model.js";
 import { isRanked, lossOf, type RowLoss, rowLosses } from "./loss.js";
 import { type Split, type SplitOptions, splitInFolds, splitOnce } from "./split.js";
 

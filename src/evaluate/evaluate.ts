@@ -2,11 +2,11 @@ import { mean } from "../arrays.js";
 import { knownOptions, wholeNumber } from "../checks.js";
 import type { ViewData, Views } from "../data/view.js";
 import { badInput, show } from "../errors.js";
-import { readAsFitted } from "../input/view.js";
+import { readAsFitted } from "../input/read-views.js";
 import { checkTypes } from "../model/columns.js";
 import type { Fitted } from "../model/fitted.js";
 import { findView } from "../model/lookup.js";
-import { Model } from "../model/model.js";
+import { fittedOf, type ReadOnlyModel } from "../model/model.js";
 import { observationOf } from "../observe/kinds.js";
 import { heldOutErrors, heldOutLevels, heldOutRankings } from "./held-out.js";
 import { type ErrorScores, errorScores, meanRankingScores, type RankingScores } from "./metrics.js";
@@ -50,9 +50,9 @@ function evaluateView(fitted: Fitted, test: ViewData, count: number): Evaluation
  * Scores a model on held-out views of the same names, whose columns get the model's types.
  * `count` is the length of the ranked lists, 10 by default.
  */
-export function evaluate(model: Model, test: Views, options: { count?: number } = {}): Evaluation[] {
+export function evaluate(model: ReadOnlyModel, test: Views, options: { count?: number } = {}): Evaluation[] {
   knownOptions("evaluate()", options, ["count"]);
   const count = wholeNumber("count", options.count ?? 10, 1);
-  const fitted = Model.fittedOf(model);
+  const fitted = fittedOf(model);
   return readAsFitted(fitted, test).map((data) => evaluateView(fitted, data, count));
 }

@@ -1,7 +1,7 @@
 import { sum } from "../arrays.js";
 import type { ViewData, ViewKind } from "../data/view.js";
 import { findView } from "../model/lookup.js";
-import { Model } from "../model/model.js";
+import { fittedOf, type ReadOnlyModel } from "../model/model.js";
 import { observationOf } from "../observe/kinds.js";
 import { heldOutErrors, heldOutRankings } from "./held-out.js";
 
@@ -18,8 +18,8 @@ export function isRanked(view: { kind: ViewKind }): boolean {
   return !observationOf(view).isMeasured;
 }
 
-export function rowLosses(model: Model, test: ViewData): RowLoss[] {
-  const fitted = Model.fittedOf(model);
+export function rowLosses(model: ReadOnlyModel, test: ViewData): RowLoss[] {
+  const fitted = fittedOf(model);
   const view = findView(fitted, test.name);
   if (isRanked(view)) {
     return heldOutRankings(fitted, view, test, 10).map((own) => ({

@@ -6,7 +6,7 @@ import { readViews } from "../input/read-views.js";
 import { table } from "../input/table.js";
 import { viewOf } from "../input/view.js";
 import { LIMITS, withinLimit } from "../limits.js";
-import { Model } from "../model/model.js";
+import { fittedOf, type ReadOnlyModel } from "../model/model.js";
 import { predictRow } from "../model/predict.js";
 import { trainedSubject } from "../model/subject.js";
 import { createRandom, type Seed } from "../random.js";
@@ -96,8 +96,8 @@ function resolveOptions(options: ExperimentOptions): ExperimentSettings {
 }
 
 /** Without a model, the error of predicting zero. */
-function recoveryRmse(truths: Float64Array[], samples: Float64Array[], rows: number, model?: Model): number {
-  const fitted = model && Model.fittedOf(model);
+function recoveryRmse(truths: Float64Array[], samples: Float64Array[], rows: number, model?: ReadOnlyModel): number {
+  const fitted = model && fittedOf(model);
   const errors = truths.map((truth, view) => {
     const width = truth.length / rows;
     let [squares, count] = [0, 0];

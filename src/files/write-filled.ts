@@ -3,7 +3,7 @@ import { knownOptions, oneOf, wholeNumber } from "../checks.js";
 import { LIMITS } from "../limits.js";
 import type { Filled, FillOptions } from "../model/fill.js";
 import { findView } from "../model/lookup.js";
-import { Model } from "../model/model.js";
+import { fittedOf, type ReadOnlyModel } from "../model/model.js";
 import { ESTIMATE_OPTIONS } from "../model/present.js";
 import { observationOf } from "../observe/kinds.js";
 import { gzipped } from "./bytes.js";
@@ -18,14 +18,10 @@ import type { ReadFiles } from "./read.js";
 import { keyName, type Reading, type TypedTable } from "./reading.js";
 import { encodeText } from "./text.js";
 
-export interface FilledFile {
+export interface EncodedFile {
   view: string;
   /** The input's file name, after its folders if another has the same. Interval bounds go to NAME.lower.EXT and NAME.upper.EXT, probabilities to NAME.probabilities.EXT, and draws to NAME.1.EXT and on. */
   name: string;
-  text: string;
-}
-
-export interface EncodedFile extends Omit<FilledFile, "text"> {
   bytes: Uint8Array;
   /** Why it is not saved as its input was, if it is not. */
   remark?: string;
@@ -35,8 +31,6 @@ type WriteOptions = Omit<FillOptions, "draw"> & { draws?: number; verbatim?: boo
 type OutputFormat = Exclude<FileFormat, "xlsx">;
 
 export const OUTPUT_FORMATS = FORMATS.filter((format) => format !== "xlsx");
-
-const WRITE_OPTIONS = [...ESTIMATE_OPTIONS, "probabilities", "draws", "verbatim"];
 
 /** One file to write. */
 interface Output extends SheetRecords {
@@ -62,11 +56,11 @@ function probabilityRecords({ sheet, layout, decimal, file }: TypedTable, filled
   return { sheet: sheet.parts?.[0] ?? sheet, suffix: ".probabilities", names, above: [names], records };
 }
 
-function outputsOf(reading: Reading, model: Model, options: WriteOptions): Output[] {
+function outputsOf(reading: Reading, model: ReadOnlyModel, options: WriteOptions): Output[] {
   const { table, data } = reading;
   if (!table) return [];
   const { interval, typical, round, probabilities, draws } = options;
-  const { variables } = findView(Model.fittedOf(model), data.name).schema;
+  const { variables } = findView(fittedOf(model), data.name).schema;
   const outputs = (suffix: string, filled: Filled, grid?: Filled["values"]) =>
     grid ? filledRecords(table, variables, filled, grid).map((own) => ({ ...own, reading, suffix })) : [];
   const wanted = { interval: observationOf(data).isMeasured ? interval : undefined, typical, round, probabilities };
@@ -109,7 +103,7 @@ export function outputFormatOf(file: InputFile, format?: OutputFormat): OutputFo
 }
 
 /** The end of a file's path that tells it from the other tables', with the extension of the `format`. */
-export function outputName(read: ReadFiles, file: InputFile, format: OutputFormat, suffix = "", packs = true): string {
+export function outputName(read: ReadFiles, file: InputFile, format: OutputFormat, suffix = ""): string {
   const files = tableFiles(read);
   const nameOf = (own: InputFile, depth: number) => {
     const folders = splitPath(own.path)[0]
@@ -123,23 +117,8 @@ export function outputName(read: ReadFiles, file: InputFile, format: OutputForma
   const [, extension, packing] = splitPath(file.path);
   const isSame = format === formatOf(file);
   return (
-    nameOf(file, range(8, 1).find(isOwn) ?? 1) +
-    suffix +
-    (isSame ? extension : `.${format}`) +
-    (isSame && packs ? packing : "")
+    nameOf(file, range(8, 1).find(isOwn) ?? 1) + suffix + (isSame ? extension : `.${format}`) + (isSame ? packing : "")
   );
-}
-
-/** Each wide file as it came, with its gaps filled by the model. One that was no delimited text comes as CSV. */
-export function writeFilled(read: ReadFiles, model: Model, options: WriteOptions = {}): FilledFile[] {
-  knownOptions("writeFilled()", options, WRITE_OPTIONS);
-  return read.readings
-    .flatMap((reading) => outputsOf(reading, model, options))
-    .map((output) => ({
-      view: output.reading.data.name,
-      name: outputName(read, output.sheet.file, "csv", output.suffix, false),
-      text: textOf(output, options.verbatim),
-    }));
 }
 
 async function encode(
@@ -178,13 +157,13 @@ async function encode(
   };
 }
 
-/** As `writeFilled`, but each file has its own format, encoding and compression, or the given `format`. A workbook comes as CSV. */
+/** Each wide file with its gaps filled by the model, in its own format, encoding and compression, or the given `format`. A workbook comes as CSV. */
 export async function encodeFilled(
   read: ReadFiles,
-  model: Model,
+  model: ReadOnlyModel,
   options: WriteOptions & { format?: OutputFormat } = {},
 ): Promise<EncodedFile[]> {
-  knownOptions("encodeFilled()", options, [...WRITE_OPTIONS, "format"]);
+  knownOptions("encodeFilled()", options, [...ESTIMATE_OPTIONS, "probabilities", "draws", "verbatim", "format"]);
   oneOf("format", options.format ?? "csv", OUTPUT_FORMATS);
   const files: EncodedFile[] = [];
   for (const output of read.readings.flatMap((reading) => outputsOf(reading, model, options))) {

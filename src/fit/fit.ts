@@ -4,8 +4,9 @@ import { createPause, type Pause } from "../engine/pause.js";
 import { badInput, PcmfError, showAll } from "../errors.js";
 import { checkedViews, readViewsWithPauses } from "../input/read-views.js";
 import type { Fitted } from "../model/fitted.js";
-import { Model } from "../model/model.js";
+import { fittedOf, type ReadOnlyModel } from "../model/model.js";
 import { allFinite } from "../model/validate.js";
+import { Model } from "../update/model.js";
 import type { AutomaticPath } from "./automatic/constants.js";
 import { fitAutomatic } from "./automatic/run.js";
 import { fitFixed } from "./fixed/run.js";
@@ -20,7 +21,7 @@ import { checkSameViews, earlierVariables, inEarlierOrder } from "./warm-start.j
 
 export interface FitOptions extends CommonOptions {
   /** An earlier model of the same views to start from. Ids are matched, and its types and settings are the defaults. */
-  start?: Model;
+  start?: ReadOnlyModel;
 }
 
 async function readInput(views: Views, pause: Pause, earlier?: Fitted): Promise<Dataset> {
@@ -57,7 +58,7 @@ export async function fitAlong(
   views: Views,
   input: FitOptions,
 ): Promise<Model> {
-  const given = input?.start === undefined ? undefined : Model.fittedOf(input.start);
+  const given = input?.start === undefined ? undefined : fittedOf(input.start);
   // What the caller owns is read before the first pause, after which it may be changed.
   const names = checkedViews(views).map(([name]) => name);
   const asked = resolveSettings(input, given?.views.map(({ name }) => name) ?? names, given?.settings);

@@ -4,6 +4,9 @@ import type { View, ViewData, Views } from "../data/view.js";
 import type { Pause } from "../engine/pause.js";
 import { badInput, show } from "../errors.js";
 import { LIMITS, withinLimit } from "../limits.js";
+import { typedVariables } from "../model/columns.js";
+import type { Fitted } from "../model/fitted.js";
+import { findView } from "../model/lookup.js";
 import { recogniseCodes } from "./codes.js";
 
 /** Gives the variables that a model has for the view of a name. */
@@ -27,7 +30,12 @@ export function readViews(views: Views, known?: Known): ViewData[] {
     .map((data, _, all) => recogniseCodes(data, all));
 }
 
-/** The same with pauses. The caller's data are read or copied before the first, after which they may be changed. */
+/** Reads views of a model's names, whose columns get the model's types. */
+export function readAsFitted(fitted: Fitted, views: Views): ViewData[] {
+  return readViews(views, (name) => typedVariables(fitted, findView(fitted, name)));
+}
+
+/** `readViews` with pauses. The caller's data are read or copied before the first, after which they may be changed. */
 export async function readViewsWithPauses(views: Views, pause: Pause, known?: Known): Promise<ViewData[]> {
   const begun = checkedViews(views).map(([name, view]) => (view.beginReading ?? view.read)(name, known?.(name)));
   const all: ViewData[] = [];

@@ -1,8 +1,8 @@
 import { sum } from "../arrays.js";
-import { badOption, flag, knownOptions } from "../checks.js";
+import { flag, knownOptions } from "../checks.js";
 import type { GivenId, Id } from "../data/ids.js";
 import { type ColumnType, categoriesOf, columnTypeOf, unusedOf } from "../data/schema.js";
-import type { ViewKind, Views } from "../data/view.js";
+import type { ViewKind } from "../data/view.js";
 import { PcmfError, show } from "../errors.js";
 import { withoutCells } from "./census.js";
 import { type Contribution, explain } from "./explain.js";
@@ -38,42 +38,47 @@ export interface ViewInfo {
   unused: Id[];
 }
 
-/** @internal Every view carries the code that adds views to a model, so that pcmf/serve need not. */
-export interface Updater {
-  update(fitted: Fitted, views: Views): Fitted;
-}
-
 const RANKING_OPTIONS = ["count", "allow", "deny"];
 
-/** A fitted model: an immutable value with synchronous methods, made by `fit` or `load`. */
-export class Model {
-  readonly #fitted: Fitted;
+const contents = new WeakMap<object, Fitted>();
 
+/** One program may hold several copies of pcmf, as `require` and `import` can give it. This key is the same in all. */
+const SAVE = Symbol.for("pcmf.save");
+
+/** What a model holds. One from another copy of pcmf is read through its saved form, which every version understands. */
+export function fittedOf(model: ReadOnlyModel): Fitted {
+  const known = contents.get(model);
+  if (known) return known;
+  const save = Object(model)[SAVE];
+  if (!save) throw new PcmfError("bad-option", `Expected a model from fit() or load(); got ${show(model)}.`);
+  const fitted = decode(save(), true);
+  contents.set(model, fitted);
+  return fitted;
+}
+
+/** A fitted model's queries. It is an immutable value, and its methods are synchronous. */
+export class ReadOnlyModel {
   /** @internal */
   constructor(fitted: Fitted) {
-    this.#fitted = fitted;
-  }
-
-  /** @internal */
-  static fittedOf(model: unknown): Fitted {
-    if (model instanceof Model) return model.#fitted;
-    throw new PcmfError("bad-option", `Expected a model from fit() or load(); got ${show(model)}.`);
+    contents.set(this, fitted);
+    Object.defineProperty(this, SAVE, { value: () => encode(fitted) });
   }
 
   get settings(): Settings {
-    return structuredClone(this.#fitted.settings);
+    return structuredClone(fittedOf(this).settings);
   }
 
   /** Whether and how the fit converged. */
   get report(): Report {
-    return structuredClone(this.#fitted.report);
+    return structuredClone(fittedOf(this).report);
   }
 
   get views(): ViewInfo[] {
-    return this.#fitted.views.map((view) => {
+    const fitted = fittedOf(this);
+    return fitted.views.map((view) => {
       const { name, kind, placements, schema } = view;
-      const [{ variables }, [rows, columns]] = [schema, placements.map(({ set }) => this.#fitted.sets[set])];
-      const cells = sum(countsOf(view, this.#fitted)[0]);
+      const [{ variables }, [rows, columns]] = [schema, placements.map(({ set }) => fitted.sets[set])];
+      const cells = sum(countsOf(view, fitted)[0]);
       const sizes = { rows: rows.ids.length, columns: columns.ids.length, cells };
       return {
         name,
@@ -89,60 +94,67 @@ export class Model {
 
   /** Which factors the data bear out in which views, and how much each explains. */
   get structure(): Structure {
-    return structureOf(this.#fitted);
+    return structureOf(fittedOf(this));
   }
 
   /** The type of each column of a table. Other kinds of view have none. */
   types(view: string): { column: Id; type: ColumnType }[] {
-    const { variables } = findView(this.#fitted, view).schema;
+    const { variables } = findView(fittedOf(this), view).schema;
     return variables.map((variable) => ({ column: variable.id, type: columnTypeOf(variable) }));
   }
 
   ids(set: string): Id[] {
-    return [...this.#fitted.sets[findSet(this.#fitted, set)].ids];
+    const fitted = fittedOf(this);
+    return [...fitted.sets[findSet(fitted, set)].ids];
   }
 
   has(set: string, id: GivenId): boolean {
-    return placeOf(this.#fitted.sets[findSet(this.#fitted, set)], id) >= 0;
+    const fitted = fittedOf(this);
+    return placeOf(fitted.sets[findSet(fitted, set)], id) >= 0;
   }
 
   /** The number that the model expects in a cell: for a date, milliseconds since 1970. An unseen id is no error: `estimate` flags it. */
   predict(view: string, row: GivenId | Entity, column: GivenId | Entity): number {
-    const found = findView(this.#fitted, view);
-    if (findCoded(this.#fitted, found, column)) {
+    const fitted = fittedOf(this);
+    const found = findView(fitted, view);
+    if (findCoded(fitted, found, column)) {
       throw new PcmfError(
         "bad-option",
         `Column ${show(column)} of view ${show(view)} is a category. Use estimate() for its most likely level.`,
       );
     }
-    const [own, across] = [row, column].map((who, side) => subjectOf(this.#fitted, found.placements[side].set, who));
-    return predictValue(this.#fitted, found, own, across);
+    const [own, across] = [row, column].map((who, side) => subjectOf(fitted, found.placements[side].set, who));
+    return predictValue(fitted, found, own, across);
   }
 
   /** A prediction with what is known about it: an interval on request, and whether an id is unseen. */
   estimate(view: string, row: GivenId | Entity, column: GivenId | Entity, options: EstimateOptions = {}): Estimate {
     knownOptions("estimate()", options, ESTIMATE_OPTIONS);
-    return estimate(this.#fitted, findView(this.#fitted, view), row, column, options);
+    const fitted = fittedOf(this);
+    return estimate(fitted, findView(fitted, view), row, column, options);
   }
 
   /** The whole view, with observed cells as they were and predictions in the gaps. */
   fill(view: string, options: FillOptions = {}): Filled {
     knownOptions("fill()", options, [...ESTIMATE_OPTIONS, "probabilities", "draw"]);
-    return fill(this.#fitted, findView(this.#fitted, view), options);
+    const fitted = fittedOf(this);
+    return fill(fitted, findView(fitted, view), options);
   }
 
   /** The factors of every entity of a set. Those of a view's column set are its loadings. */
   factors(set: string, options: FactorOptions = {}): Factors {
     knownOptions("factors()", options, ["weak"]);
-    return allFactors(this.#fitted, findSet(this.#fitted, set), options);
+    const fitted = fittedOf(this);
+    return allFactors(fitted, findSet(fitted, set), options);
   }
 
   /** One row of `factors(set).values`. */
   factorsOf(set: string, id: GivenId): number[] {
-    const index = findSet(this.#fitted, set);
-    const subject = subjectOf(this.#fitted, index, id);
-    if (subject.unseen) throw unknownId(this.#fitted.sets[index], id);
-    return factorsOf(this.#fitted, index, subject.mean);
+    const fitted = fittedOf(this);
+    const index = findSet(fitted, set);
+    const subject = subjectOf(fitted, index, id);
+    if (subject.unseen) throw unknownId(fitted.sets[index], id);
+    return factorsOf(fitted, index, subject.mean);
   }
 
   /** The best columns for a row, leaving out those it has seen, and itself. An unseen id gets what suits most rows. */
@@ -158,7 +170,8 @@ export class Model {
     options: RecommendOptions<Filter<GivenId | Entity>> = {},
   ): Scored<Id | Entity>[] {
     knownOptions("recommend()", options, [...RANKING_OPTIONS, "set", "seen", "includeSeen", "raw"]);
-    return recommend(this.#fitted, findView(this.#fitted, view), id, options);
+    const fitted = fittedOf(this);
+    return recommend(fitted, findView(fitted, view), id, options);
   }
 
   /** The other entities of a set, by the cosine between their factors and this one's, weak ones included. */
@@ -170,7 +183,8 @@ export class Model {
     options: RankingOptions<Filter<GivenId | Entity>> = {},
   ): Scored<Id | Entity>[] {
     knownOptions("similar()", options, RANKING_OPTIONS);
-    return similar(this.#fitted, findSet(this.#fitted, set), id, options);
+    const fitted = fittedOf(this);
+    return similar(fitted, findSet(fitted, set), id, options);
   }
 
   /** The row's cells, in any view, that raised its prediction for a column most. */
@@ -181,7 +195,8 @@ export class Model {
     options: { count?: number } = {},
   ): Contribution[] {
     knownOptions("explain()", options, ["count"]);
-    return explain(this.#fitted, findView(this.#fitted, view), row, column, options.count);
+    const fitted = fittedOf(this);
+    return explain(fitted, findView(fitted, view), row, column, options.count);
   }
 
   /**
@@ -192,31 +207,19 @@ export class Model {
    * model.recommend("clicks", visitor);
    */
   foldIn(set: string, cells: Readonly<Record<string, NewCells>>): Entity {
-    return foldIn(this.#fitted, set, cells);
+    return foldIn(fittedOf(this), set, cells);
   }
 
   /** The observed cells of one entity, in each of its set's views. */
   cellsOf(set: string, id: GivenId): OwnCells {
-    return cellsOf(this.#fitted, set, id);
-  }
-
-  /**
-   * A new model with more cells, in some of its views. They may bring new ids. Counts add up, and other values replace the earlier ones.
-   *
-   * @example
-   * const next = model.update({ clicks: cells(events, { row: "user", column: "item", duplicates: "sum" }) });
-   */
-  update(views: Views): Model {
-    const [view] = Object.values(views ?? {}) as Partial<Updater>[];
-    if (typeof view?.update !== "function")
-      throw badOption("An update", "views by name, from cells() or table()", views);
-    return new Model(view.update(this.#fitted, views));
+    return cellsOf(fittedOf(this), set, id);
   }
 
   /** One versioned, checksummed buffer, which `load` turns back into this model. */
   save(options: SaveOptions = {}): Uint8Array<ArrayBuffer> {
     knownOptions("save()", options, ["cells"]);
-    return encode(flag("cells", options.cells, true) ? this.#fitted : withoutCells(this.#fitted));
+    const fitted = fittedOf(this);
+    return encode(flag("cells", options.cells, true) ? fitted : withoutCells(fitted));
   }
 }
 
@@ -230,8 +233,12 @@ export interface LoadOptions {
   borrow?: boolean;
 }
 
-/** Opens a saved model. Throws `bad-model` if it is damaged, and `newer-model` if a later pcmf wrote it. */
-export function load(bytes: Uint8Array | ArrayBuffer, options: LoadOptions = {}): Model {
+export function open(bytes: Uint8Array | ArrayBuffer, options: LoadOptions): Fitted {
   knownOptions("load()", options, ["borrow"]);
-  return new Model(decode(bytes, flag("borrow", options.borrow)));
+  return decode(bytes, flag("borrow", options.borrow));
+}
+
+/** Opens a saved model for queries. Throws `bad-model` if it is damaged, and `newer-model` if a later pcmf wrote it. */
+export function load(bytes: Uint8Array | ArrayBuffer, options: LoadOptions = {}): ReadOnlyModel {
+  return new ReadOnlyModel(open(bytes, options));
 }

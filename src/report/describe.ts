@@ -5,7 +5,7 @@ import type { Views } from "../data/view.js";
 import { showAll } from "../errors.js";
 import type { Fitted } from "../model/fitted.js";
 import { findSet, findView, setOn } from "../model/lookup.js";
-import { Model } from "../model/model.js";
+import { fittedOf, type ReadOnlyModel } from "../model/model.js";
 import { type FactorStructure, leadingColumns } from "../model/structure.js";
 import { type Covariate, idsOf, readCovariates, setNames } from "./covariates.js";
 import { isSignificant } from "./findings.js";
@@ -97,9 +97,9 @@ function byMention<Item>(items: Item[], nameOf: (item: Item) => string, mentions
 }
 
 /** The numbers of a report: what a model holds, what its factors mean, and which of them go with the covariates. */
-export function describeStudy(model: Model, options: StudyOptions = {}): Study {
+export function describeStudy(model: ReadOnlyModel, options: StudyOptions = {}): Study {
   knownOptions("describeStudy()", options, ["covariates", "names"]);
-  const fitted = Model.fittedOf(model);
+  const fitted = fittedOf(model);
   const { structure } = model;
   const { remarks } = model.report;
   const names = readNames(fitted, options.names);

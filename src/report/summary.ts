@@ -1,11 +1,11 @@
 // A fit in plain words.
 import type { HeldOutScores } from "../model/fitted.js";
-import type { Model } from "../model/model.js";
+import type { ReadOnlyModel } from "../model/model.js";
 import { observationOf } from "../observe/kinds.js";
 import { count, digits, listed, percent } from "../words.js";
 import type { StudyFactor, StudyView } from "./study.js";
 
-function describeFactors({ settings, report }: Model, views: StudyView[], factors: StudyFactor[]): string {
+function describeFactors({ settings, report }: ReadOnlyModel, views: StudyView[], factors: StudyFactor[]): string {
   const names = views.length > 6 ? count(views.length, "view") : listed(views.map(({ name }) => name));
   const shared = factors.filter((own) => own.views.length > 1).length;
   const sharing = `, of which ${shared || "none"} ${shared > 1 ? "are" : "is"} shared between views`;
@@ -48,7 +48,7 @@ function describeCheck(view: StudyView, { scatteredGaps, absentRows, ranking }: 
 }
 
 /** One entry for the whole fit, and one for each view. */
-export function summarise(model: Model, views: StudyView[], factors: StudyFactor[]): string[] {
+export function summarise(model: ReadOnlyModel, views: StudyView[], factors: StudyFactor[]): string[] {
   const { heldOut = [] } = model.report;
   const scoresOf = ({ name }: StudyView) => heldOut.find(({ view }) => view === name);
   return [

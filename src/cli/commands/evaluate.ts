@@ -5,7 +5,7 @@ import { type CompareOptions, type Comparison, compare, type Difference } from "
 import { type Evaluation, evaluate, type Scores } from "../../evaluate/evaluate.js";
 import { search } from "../../evaluate/search.js";
 import { viewOf } from "../../input/view.js";
-import type { Model, ViewInfo } from "../../model/model.js";
+import type { ReadOnlyModel, ViewInfo } from "../../model/model.js";
 import { codecOf } from "../../observe/variables.js";
 import { count } from "../../words.js";
 import { readAndDescribe } from "../describe-files.js";
@@ -44,7 +44,7 @@ function describeEvaluation({ view, cells, model, baseline }: Evaluation, length
 }
 
 /** Names the columns and levels of a test table that the model never met, which may be misspelt. */
-function remarkUnknown(model: Model, view: ViewInfo, { variables }: ViewData): void {
+function remarkUnknown(model: ReadOnlyModel, view: ViewInfo, { variables }: ViewData): void {
   const unknown = variables
     .flatMap((variable) => codecOf(variable).columns)
     .filter((id) => !model.has(view.columnSet, id));

@@ -9,7 +9,7 @@ import type { ReadFiles } from "../../files/read.js";
 import { encodeFilled, OUTPUT_FORMATS, outputFormatOf, outputName, tableFiles } from "../../files/write-filled.js";
 import { LIMITS } from "../../limits.js";
 import type { FillOptions } from "../../model/fill.js";
-import type { Model } from "../../model/model.js";
+import type { ReadOnlyModel } from "../../model/model.js";
 import { observationOf } from "../../observe/kinds.js";
 import { count } from "../../words.js";
 import { readAndDescribe } from "../describe-files.js";
@@ -27,7 +27,7 @@ import { describeFit, summaryOf } from "./info.js";
 type Flags = FitFlags & FileFlags & { output: string; cells?: boolean; spark?: string; json?: boolean };
 
 /** Refuses to replace a model by a fit of files that lack most of its ids, as a file of only the newest cells does. */
-async function checkKeepsIds(start: Model, read: ReadFiles, flags: Flags): Promise<void> {
+async function checkKeepsIds(start: ReadOnlyModel, read: ReadFiles, flags: Flags): Promise<void> {
   const [from, to] = await Promise.all(
     [flags.start as string, flags.output].map((path) => stat(path).catch(() => undefined)),
   );

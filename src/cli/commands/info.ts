@@ -3,7 +3,7 @@ import { isLogarithmic } from "../../data/schema.js";
 import { showAll } from "../../errors.js";
 import { formatNumber } from "../../files/numbers.js";
 import type { HeldOutScores } from "../../model/fitted.js";
-import { Model, type ViewInfo } from "../../model/model.js";
+import { fittedOf, type ReadOnlyModel, type ViewInfo } from "../../model/model.js";
 import { lacksCells } from "../../model/without-cells.js";
 import { observationOf } from "../../observe/kinds.js";
 import { sizeOf } from "../../report/views.js";
@@ -17,7 +17,7 @@ import { writePlot } from "../plot-file.js";
 import { type RecordFlags, writeRecords } from "../record-writer.js";
 import { checkOutput } from "../write-files.js";
 
-export function summaryOf(model: Model) {
+export function summaryOf(model: ReadOnlyModel) {
   const { settings, report: fitReport, views, structure } = model;
   const types = Object.fromEntries(views.map(({ name }) => [name, model.types(name)]));
   return { settings, report: fitReport, views, types, structure };
@@ -43,7 +43,7 @@ function describeScores({ view, scatteredGaps, absentRows, ranking }: HeldOutSco
   return `${view}: ${parts.join(", ")}.`;
 }
 
-function describeTypes(model: Model, view: string): string[] {
+function describeTypes(model: ReadOnlyModel, view: string): string[] {
   const types = model.types(view);
   const parts = [...new Set(types.map(({ type }) => type))].sort().map((type) => {
     const columns = types.filter((own) => own.type === type).map(({ column }) => column);
@@ -52,9 +52,9 @@ function describeTypes(model: Model, view: string): string[] {
   return parts.length > 0 ? [`Types in ${view}:`, ...parts] : [];
 }
 
-export function describeFit(model: Model): string[] {
+export function describeFit(model: ReadOnlyModel): string[] {
   const { settings, views, structure } = model;
-  const fitted = Model.fittedOf(model);
+  const fitted = fittedOf(model);
   const { converged, sweeps, plan, heldOut = [] } = model.report;
   const how = settings.mode === "fixed" ? `Fixed ranks, lambda ${formatNumber(settings.lambda)}` : "Automatic fit";
   const way = plan ? ` (${plan.solver ?? `${plan.path} data`}, ${plan.start} start)` : "";
@@ -96,7 +96,7 @@ export function describeFit(model: Model): string[] {
   ];
 }
 
-function describeFactors({ structure: { views, factors } }: Model): string[] {
+function describeFactors({ structure: { views, factors } }: ReadOnlyModel): string[] {
   if (factors.length === 0) return [];
   const isRated = factors[0].reproducibility !== undefined;
   const shares = factors.map(({ name, explains, views: active, reproducibility }) => [
@@ -129,7 +129,7 @@ async function runInfo(path: string, flags: { plot?: string; json?: boolean }): 
     await writePlot(flags.plot, (plots, options) => plots.plotStructure(model.structure, options));
   }
   const sets = model.views.map(({ name, rowSet, columnSet }) => `${name}: ${rowSet} × ${columnSet}`);
-  const bare = Model.fittedOf(model).views.filter(lacksCells);
+  const bare = fittedOf(model).views.filter(lacksCells);
   await report(flags, summaryOf(model), () => [
     ...describeFit(model),
     "",

@@ -11,7 +11,7 @@ import { openFile } from "../../files/read.js";
 import { keyName } from "../../files/reading.js";
 import { keyOf } from "../../files/row-ids.js";
 import { findView } from "../../model/lookup.js";
-import { Model } from "../../model/model.js";
+import { fittedOf } from "../../model/model.js";
 import type { EstimateOptions } from "../../model/present.js";
 import { observationOf } from "../../observe/kinds.js";
 import { codecOf } from "../../observe/variables.js";
@@ -36,7 +36,7 @@ async function runPredict(modelPath: string, path: string, flags: Flags): Promis
   const view = viewFor(model, opened, flags.view);
   const sheet = {
     ...opened,
-    file: { ...file, options: idsAsKept(opened, findView(Model.fittedOf(model), view.name).reading) },
+    file: { ...file, options: idsAsKept(opened, findView(fittedOf(model), view.name).reading) },
   };
   const [columns, sets, { interval, typical, round }] = [idColumns(sheet, view), [view.rowSet, view.columnSet], flags];
   const keys = [findKey(sheet) ?? [columns[0]], [columns[1]]];

@@ -6,7 +6,7 @@ import type { InputFile } from "../../files/options.js";
 import { prepareFilter } from "../../model/filter.js";
 import { findView } from "../../model/lookup.js";
 import { recommendMany } from "../../model/many/recommend-many.js";
-import { Model, type ViewInfo } from "../../model/model.js";
+import { fittedOf, type ReadOnlyModel, type ViewInfo } from "../../model/model.js";
 import type { RankingOptions, Scored } from "../../model/ranking.js";
 import { lacksCells } from "../../model/without-cells.js";
 import { observationOf } from "../../observe/kinds.js";
@@ -57,7 +57,7 @@ function addListFlags(own: Command): Command {
     .option(...VERBATIM_FLAG);
 }
 
-async function rankingOptions(model: Model, set: string, flags: ListFlags): Promise<RankingOptions> {
+async function rankingOptions(model: ReadOnlyModel, set: string, flags: ListFlags): Promise<RankingOptions> {
   const [allow, deny] = [
     await listedIds(model, set, flags.allow, flags.allowFile),
     await listedIds(model, set, flags.deny, flags.denyFile),
@@ -113,7 +113,7 @@ async function listFiles(model: string, flags: ListFlags & { new?: string[]; see
 }
 
 /** Without a name: the first view of ratings or clicks that the set is in, or else the first such table. */
-function chooseView(model: Model, { view, set }: RecommendFlags): ViewInfo {
+function chooseView(model: ReadOnlyModel, { view, set }: RecommendFlags): ViewInfo {
   if (view !== undefined) return namedView(model, view);
   const views = model.views.filter(
     ({ rowSet, columnSet }) => set === undefined || [rowSet, columnSet].includes(namedSet(model, set)),
@@ -124,7 +124,7 @@ function chooseView(model: Model, { view, set }: RecommendFlags): ViewInfo {
 }
 
 async function printRecommended(
-  model: Model,
+  model: ReadOnlyModel,
   view: ViewInfo,
   path: string,
   typed: string[],
@@ -145,7 +145,7 @@ async function printRecommended(
   const isUnseen = (id: Id) => !model.has(set, id) && !folded?.has(String(id));
   if (given.some(isUnseen))
     remark(`Not in set ${show(set)}, so given what suits most: ${showAll(given.filter(isUnseen))}.`);
-  const fitted = Model.fittedOf(model);
+  const fitted = fittedOf(model);
   const isFolded = (id: Id) => folded?.has(String(id));
   if (lacksCells(findView(fitted, view.name)) && ids.some((id) => model.has(set, id) && !isFolded(id)))
     throw new PcmfError(

@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import type { View } from "../../data/view.js";
 import { PcmfError } from "../../errors.js";
 import { viewName } from "../../files/options.js";
-import { Model } from "../../model/model.js";
+import { fittedOf, type ReadOnlyModel } from "../../model/model.js";
 import { describeStudy } from "../../report/describe.js";
 import { describeAssociation, isSignificant } from "../../report/findings.js";
 import { readCovariateFile, readNamesFile } from "../../report/side-files.js";
@@ -18,8 +18,8 @@ const LISTED_ASSOCIATIONS = 10;
 
 type Flags = FileFlags & { covariates?: string[]; names?: string[]; output?: string; title?: string; json?: boolean };
 
-async function readSideFiles(model: Model, flags: Flags) {
-  const fitted = Model.fittedOf(model);
+async function readSideFiles(model: ReadOnlyModel, flags: Flags) {
+  const fitted = fittedOf(model);
   const [covariates, names] = [new Map<string, View>(), new Map<string, [string, string][]>()];
   const files = await inputFiles([...(flags.covariates ?? []), ...(flags.names ?? [])], flags);
   for (const file of files.splice(files.length - (flags.names?.length ?? 0))) {

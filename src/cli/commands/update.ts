@@ -5,11 +5,12 @@ import { PcmfError, show } from "../../errors.js";
 import { fileError } from "../../files/errors.js";
 import { viewOf } from "../../input/view.js";
 import { setOn } from "../../model/lookup.js";
-import { Model } from "../../model/model.js";
-import { remove } from "../../model/update/remove.js";
-import { LEFT_OUT } from "../../model/update/update.js";
+import { fittedOf } from "../../model/model.js";
 import { observationOf } from "../../observe/kinds.js";
+import { remove } from "../../remove/remove.js";
 import { sizeOf } from "../../report/views.js";
+import type { Model } from "../../update/model.js";
+import { LEFT_OUT } from "../../update/update.js";
 import { count } from "../../words.js";
 import { loadModel } from "../disk.js";
 import { addFileFlags, type FileFlags, inputFiles } from "../file-flags.js";
@@ -50,7 +51,7 @@ function sayNewRemarks(said: string[], changed: Model): void {
 
 /** A category counts as one column, as it does in a file. */
 function sizesOf(model: Model, index: number): Record<"rows" | "columns" | "cells", number> {
-  const fitted = Model.fittedOf(model);
+  const fitted = fittedOf(model);
   const view = fitted.views[index];
   return { rows: setOn(fitted, view, 0).ids.length, ...sizeOf(fitted, view) };
 }

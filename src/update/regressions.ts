@@ -1,6 +1,6 @@
-import { show } from "../../errors.js";
-import type { Fitted } from "../fitted.js";
-import { countsOf } from "../lines.js";
+import { show } from "../errors.js";
+import type { Fitted } from "../model/fitted.js";
+import { countsOf } from "../model/lines.js";
 
 /**
  * A regression for absent tables has a coefficient for each landmark, which holds only while that row has the same sources. Where

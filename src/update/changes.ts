@@ -1,14 +1,14 @@
 // An updated model is an earlier one, its base, and what has changed since. Queries about a few entities read the two side by
 // side. A whole array is put together only when something asks for it, so an update copies neither cells nor vectors.
 
-import { padded } from "../../arrays.js";
-import { narrowed } from "../../data/cells.js";
-import { Growing } from "../../data/growing.js";
-import { copyById, findId, type Id, placesAmong } from "../../data/ids.js";
-import type { Fitted, LineCells, PatchableCells } from "../fitted.js";
-import { lineOf, rowCells } from "../lines.js";
-import { vectorAt } from "../lookup.js";
-import { checkHasCells } from "../without-cells.js";
+import { padded } from "../arrays.js";
+import { narrowed } from "../data/cells.js";
+import { Growing } from "../data/growing.js";
+import { copyById, findId, type Id, placesAmong } from "../data/ids.js";
+import type { Fitted, LineCells, PatchableCells } from "../model/fitted.js";
+import { lineOf, rowCells } from "../model/lines.js";
+import { vectorAt } from "../model/lookup.js";
+import { checkHasCells } from "../model/without-cells.js";
 import { Versioned } from "./versioned.js";
 
 export type Cell = [value: number, weight: number];

@@ -1,13 +1,13 @@
-import { concatenated } from "../../arrays.js";
-import { startsOf } from "../../data/cells.js";
-import { findId } from "../../data/ids.js";
-import { withScratch } from "../../engine/scratch.js";
-import { observationOf } from "../../observe/kinds.js";
-import type { Fitted } from "../fitted.js";
-import { isNewcomer, typicalVector } from "../fold-in.js";
-import { countsOf, type Line } from "../lines.js";
-import { backgrounds, lineTerm, priorMean, solveTerms } from "../solve-one.js";
-import { solvedSubject, trainedSubject } from "../subject.js";
+import { concatenated } from "../arrays.js";
+import { startsOf } from "../data/cells.js";
+import { findId } from "../data/ids.js";
+import { withScratch } from "../engine/scratch.js";
+import type { Fitted } from "../model/fitted.js";
+import { isNewcomer, typicalVector } from "../model/fold-in.js";
+import { countsOf, type Line } from "../model/lines.js";
+import { backgrounds, lineTerm, priorMean, solveTerms } from "../model/solve-one.js";
+import { solvedSubject, trainedSubject } from "../model/subject.js";
+import { observationOf } from "../observe/kinds.js";
 import { areMany, type Changes } from "./changes.js";
 import { holdsVariables } from "./new-rows.js";
 

@@ -1,14 +1,14 @@
 // Adds cells to a model. The entities that they touch are solved again, and everything that the fit learned stays as it is.
-import { mean } from "../../arrays.js";
-import { copyById, findId, type Id, unitedIds } from "../../data/ids.js";
-import type { ViewData } from "../../data/view.js";
-import { show, showAll } from "../../errors.js";
-import { observationOf } from "../../observe/kinds.js";
-import { fadesOf } from "../companions.js";
-import type { Fitted, FittedView } from "../fitted.js";
-import { countsOf, lineOf } from "../lines.js";
-import { findView, setOn } from "../lookup.js";
-import { isSelfView } from "../self-view.js";
+import { mean } from "../arrays.js";
+import { copyById, findId, type Id, unitedIds } from "../data/ids.js";
+import type { ViewData } from "../data/view.js";
+import { show, showAll } from "../errors.js";
+import { fadesOf } from "../model/companions.js";
+import type { Fitted, FittedView } from "../model/fitted.js";
+import { countsOf, lineOf } from "../model/lines.js";
+import { findView, setOn } from "../model/lookup.js";
+import { isSelfView } from "../model/self-view.js";
+import { observationOf } from "../observe/kinds.js";
 import { areMany, type Cell, type Changes, type Patch, patcher, settled, unchanged } from "./changes.js";
 import { type NewCell, newRows } from "./new-rows.js";
 import { withSoundRegressions } from "./regressions.js";

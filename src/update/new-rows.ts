@@ -1,14 +1,14 @@
 // Reads an update's view as rows of cells in the model's own terms.
-import { range } from "../../arrays.js";
-import { findId, type Id } from "../../data/ids.js";
-import type { ViewData } from "../../data/view.js";
-import { badInput, show } from "../../errors.js";
-import { observationOf } from "../../observe/kinds.js";
-import { columnGroups } from "../../observe/variables.js";
-import { checkTypes } from "../columns.js";
-import type { Fitted, FittedView } from "../fitted.js";
-import { isEmptyVariable } from "../lines.js";
-import { setOn } from "../lookup.js";
+import { range } from "../arrays.js";
+import { findId, type Id } from "../data/ids.js";
+import type { ViewData } from "../data/view.js";
+import { badInput, show } from "../errors.js";
+import { checkTypes } from "../model/columns.js";
+import type { Fitted, FittedView } from "../model/fitted.js";
+import { isEmptyVariable } from "../model/lines.js";
+import { setOn } from "../model/lookup.js";
+import { observationOf } from "../observe/kinds.js";
+import { columnGroups } from "../observe/variables.js";
 
 export interface NewCell {
   column: Id;

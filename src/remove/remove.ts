@@ -1,12 +1,13 @@
-import { listOf } from "../../checks.js";
-import { findId, type GivenId, type Id } from "../../data/ids.js";
-import { PcmfError, show } from "../../errors.js";
-import { findSet, placeOf, setOn } from "../lookup.js";
-import { Model } from "../model.js";
-import { isSelfView } from "../self-view.js";
-import { patcher, settled, unchanged } from "./changes.js";
-import { holdsVariables } from "./new-rows.js";
-import { withSoundRegressions } from "./regressions.js";
+import { listOf } from "../checks.js";
+import { findId, type GivenId, type Id } from "../data/ids.js";
+import { PcmfError, show } from "../errors.js";
+import { findSet, placeOf, setOn } from "../model/lookup.js";
+import { fittedOf, type ReadOnlyModel } from "../model/model.js";
+import { isSelfView } from "../model/self-view.js";
+import { patcher, settled, unchanged } from "../update/changes.js";
+import { Model } from "../update/model.js";
+import { holdsVariables } from "../update/new-rows.js";
+import { withSoundRegressions } from "../update/regressions.js";
 
 /**
  * A new model without some entities: their ids, their vectors, and their cells in every view. The others' vectors stay as they are.
@@ -14,8 +15,8 @@ import { withSoundRegressions } from "./regressions.js";
  * @example
  * const next = remove(model, "user", ["u17"]);
  */
-export function remove(model: Model, set: string, ids: Iterable<GivenId>): Model {
-  const fitted = settled(Model.fittedOf(model));
+export function remove(model: ReadOnlyModel, set: string, ids: Iterable<GivenId>): Model {
+  const fitted = settled(fittedOf(model));
   const own = fitted.sets[findSet(fitted, set)];
   if (holdsVariables(fitted, set))
     throw new PcmfError("bad-option", `Set ${show(set)} holds the columns of a table. Fit again without them.`);
