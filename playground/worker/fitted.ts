@@ -14,9 +14,6 @@ import { count } from "../../src/words.js";
 import type { OnUpdate } from "./index.js";
 import { type ChosenFile, type Fault, faultOf, inputOf, readChosen } from "./reading.js";
 
-/** In Firefox a threaded fit can stall: see docs/limits.md. */
-export const THREADS = navigator.userAgent.includes("Firefox") ? 1 : undefined;
-
 /** By set and id. */
 type Names = Map<string, Map<string, string>>;
 
@@ -40,7 +37,6 @@ export async function fitFiles(chosen: ChosenFile[], onUpdate: OnUpdate) {
   const read = await readChosen(chosen, onUpdate);
   onUpdate({ text: "Fitting…" });
   const model = await fit(read.views, {
-    threads: THREADS,
     onProgress: ({ sweep, factors, error }) =>
       onUpdate({ text: `Sweep ${sweep}: ${count(factors, "factor")}, error ${error.toFixed(3)}…` }),
   });

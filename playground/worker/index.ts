@@ -3,7 +3,7 @@ import { compare } from "../../src/evaluate/compare.js";
 import { type ExperimentOptions, runExperiment } from "../../src/experiment/index.js";
 import { download } from "./downloads.js";
 import { filledPage, gridOf } from "./filled.js";
-import { fitFiles, openModel, studyOf, THREADS } from "./fitted.js";
+import { fitFiles, openModel, studyOf } from "./fitted.js";
 import { type ChosenFile, describeFiles, describeSideFiles, readChosen } from "./reading.js";
 import { entitiesOf, recommendations, similarItems } from "./recommend.js";
 
@@ -32,7 +32,7 @@ const jobs = {
   filledPage,
   download,
   compare: async (chosen: ChosenFile[], onUpdate: OnUpdate) =>
-    compare((await readChosen(chosen, onUpdate)).views, { threads: THREADS, onProgress: counting(onUpdate) }),
+    compare((await readChosen(chosen, onUpdate)).views, { onProgress: counting(onUpdate) }),
   experiment: (options: ExperimentOptions, onUpdate: OnUpdate) =>
     runExperiment({ ...options, onProgress: counting(onUpdate) }),
 };

@@ -2,7 +2,19 @@
 // pass wrote. Started again, the fit takes those results for as long as it asks for the same passes, and then goes on.
 //
 //   record: | bytes of the packet (8) | checksum of the pass (4) | checksum of the packet (4) | packet: the arrays written |
-import { closeSync, constants, fstatSync, ftruncateSync, openSync, rmSync, statfsSync } from "node:fs";
+import {
+  closeSync,
+  constants,
+  fchmodSync,
+  fchownSync,
+  fstatSync,
+  ftruncateSync,
+  openSync,
+  rmSync,
+  type Stats,
+  statfsSync,
+  statSync,
+} from "node:fs";
 import { dirname } from "node:path";
 import manifest from "../../package.json" with { type: "json" };
 import { sum } from "../arrays.js";
@@ -19,17 +31,34 @@ const HEAD_BYTES = 16;
 /** The journal stops growing where it would leave the disk less room than this many of its records. */
 const SPARE_RECORDS = 8;
 
+const OWNER_ONLY = 0o600;
+
+/** If a file cannot join the model's group, it stays its owner's alone. */
+function restrictLike(file: number, model: Stats): void {
+  fchmodSync(file, OWNER_ONLY);
+  try {
+    fchownSync(file, -1, model.gid);
+  } catch {
+    return;
+  }
+  fchmodSync(file, (model.mode & 0o666) | OWNER_ONLY);
+}
+
 export class Checkpoint {
   #file?: number;
   #end = MAGIC.length;
   #mode: "replaying" | "recording" | "off" = "replaying";
   #replayed = 0;
 
+  readonly path: string;
+
   /** `tell` is given what the user should know. */
   constructor(
-    readonly path: string,
+    readonly modelPath: string,
     readonly tell: (text: string) => void,
-  ) {}
+  ) {
+    this.path = `${modelPath}.checkpoint`;
+  }
 
   /** A fit can do without its checkpoint. */
   #attempt(work: (file: number) => void): void {
@@ -43,14 +72,20 @@ export class Checkpoint {
     }
   }
 
+  /** It holds the model's vectors, so whoever may not read the model may not read it. Its owner must be able to write it. */
   #open(): number {
-    const [file, start] = [openSync(this.path, constants.O_RDWR | constants.O_CREAT), Buffer.alloc(MAGIC.length)];
-    if (fstatSync(file).size === 0) writePacket(file, 0, [MAGIC]);
-    else if (!readInto(file, 0, start) || !start.equals(MAGIC)) {
+    const model = statSync(this.modelPath, { throwIfNoEntry: false });
+    const file = openSync(this.path, constants.O_RDWR | constants.O_CREAT, model && OWNER_ONLY);
+    try {
+      const start = Buffer.alloc(MAGIC.length);
+      if (fstatSync(file).size === 0) writePacket(file, 0, [MAGIC]);
+      else if (!readInto(file, 0, start) || !start.equals(MAGIC)) throw new Error("it is no checkpoint");
+      if (model) restrictLike(file, model);
+      return file;
+    } catch (error) {
       closeSync(file);
-      throw new Error("it is no checkpoint");
+      throw error;
     }
-    return file;
   }
 
   /** Undefined at the end, at a record that was cut off, and at one of another pass. */

@@ -6,7 +6,6 @@ import { getSystemErrorMap } from "node:util";
 import { PcmfError } from "../errors.js";
 import type { FileOptions, InputFile } from "../files/options.js";
 import { listPathsOf } from "../files/ten-x.js";
-import { load, type Model } from "../update/model.js";
 
 /** Runs a file operation, and puts a failure into words that name the path. */
 export async function onDisk<T>(action: string, path: string, work: () => Promise<T>): Promise<T> {
@@ -27,7 +26,7 @@ export function isSameFile(a?: Stats, b?: Stats): boolean {
   return a !== undefined && a.ino === b?.ino && a.dev === b.dev;
 }
 
-async function readRange(path: string, start: number, end: number): Promise<ArrayBuffer> {
+export async function readRange(path: string, start: number, end: number): Promise<ArrayBuffer> {
   const [file, bytes] = [await open(path), new Uint8Array(end - start)];
   try {
     const { bytesRead } = await file.read(bytes, 0, bytes.length, start);
@@ -80,8 +79,4 @@ export function withTenXLists(paths: readonly string[]): string[] {
     return found?.length === 2 ? found : [];
   });
   return [...own, ...lists.filter((path) => !own.includes(path))];
-}
-
-export function loadModel(path: string): Promise<Model> {
-  return onDisk("open", path, async () => load(await readFile(path), { borrow: true }));
 }

@@ -80,7 +80,7 @@ async function readInto(store: Store, { paths, flags, start, accept }: Order, re
 /** A pipe or a device has no place beside it. */
 function checkpointFor(output: string): Checkpoint | undefined {
   const isFile = !isStandardOutput(output) && (statSync(output, { throwIfNoEntry: false })?.isFile() ?? true);
-  return isFile ? new Checkpoint(`${output}.checkpoint`, remark) : undefined;
+  return isFile ? new Checkpoint(output, remark) : undefined;
 }
 
 async function fitAndSave(

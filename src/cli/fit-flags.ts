@@ -5,7 +5,6 @@ import { type FitOptions, fitAlong } from "../fit/fit.js";
 import type { Backend } from "../fit/job.js";
 import type { ReadOnlyModel } from "../model/model.js";
 import { count } from "../words.js";
-import { loadModel } from "./disk.js";
 import { number, repeated, SEED_FLAG } from "./flags.js";
 import { remark, withProgress } from "./output.js";
 
@@ -66,10 +65,6 @@ function privateRanks(texts: string[], names: string[]): Record<string, number> 
         return (cut < 0 ? names : [text.slice(0, cut)]).map((name) => [name, Number(text.slice(cut + 1))]);
       }),
   );
-}
-
-export async function loadStart({ start }: FitFlags): Promise<ReadOnlyModel | undefined> {
-  return start === undefined ? undefined : loadModel(start);
 }
 
 export function hasFixedRanks(flags: FitFlags, start?: ReadOnlyModel): boolean {

@@ -27,10 +27,23 @@ async function readIds(path: string): Promise<string[]> {
   return Papa.parse<string[]>(text, { skipEmptyLines: true }).data.map(([id]) => cleanField(id));
 }
 
+export async function readIdLists(paths: string[] = []): Promise<string[][]> {
+  const lists: string[][] = [];
+  for (const path of paths) lists.push(await readIds(path));
+  return lists;
+}
+
 /** An id as the model has it: `1.0` may be its `1`. */
 export function modelId(model: ReadOnlyModel, set: string, id: string): string {
   const [plain] = withoutFloatMarks([id]);
   return plain === id || model.has(set, id) || !model.has(set, plain) ? id : plain;
+}
+
+/** A list's first line is a header, unless it is an id. */
+export function idsInLists(model: ReadOnlyModel, set: string, lists: string[][]): string[] {
+  return lists
+    .flatMap((ids) => ids.filter((id, line) => line > 0 || model.has(set, id)))
+    .map((id) => modelId(model, set, id));
 }
 
 /** The ids in some flags, separated by commas, and in some files. Undefined if there are neither. */
@@ -41,9 +54,6 @@ export async function listedIds(
   paths?: string[],
 ): Promise<string[] | undefined> {
   if (!texts && !paths) return undefined;
-  let ids = texts?.flatMap((text) => (model.has(set, text) ? text : text.split(",").map((id) => id.trim()))) ?? [];
-  // A first line that is no id is a header.
-  for (const path of paths ?? [])
-    ids = ids.concat((await readIds(path)).filter((id, line) => line > 0 || model.has(set, id)));
-  return ids.map((id) => modelId(model, set, id));
+  const typed = texts?.flatMap((text) => (model.has(set, text) ? text : text.split(",").map((id) => id.trim()))) ?? [];
+  return [...typed.map((id) => modelId(model, set, id)), ...idsInLists(model, set, await readIdLists(paths))];
 }

@@ -1,16 +1,29 @@
-// A file is written beside its target and renamed over it, so that an interruption or a full disk
-// leaves the earlier one whole.
-import { randomUUID } from "node:crypto";
+// Files are written as drafts and then renamed, so that an interruption or a full disk leaves the earlier ones whole.
 import { rmSync, type Stats } from "node:fs";
-import { access, constants, open, readlink, realpath, rename, stat, writeFile } from "node:fs/promises";
+import { access, constants, readlink, realpath, rename, stat, writeFile } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import { onExit } from "signal-exit";
+import { badInput } from "../errors.js";
 import { isSameFile, onDisk } from "./disk.js";
+import { clearAbandonedDrafts, newDraftFor, withdrawRivals, writeDraft } from "./drafts.js";
 import { isStandardOutput, printFile } from "./standard-output.js";
+
+/** Two writers may withdraw each other's drafts. Each then waits a random time, up to this many milliseconds, and tries again. */
+const LONGEST_WAIT = 50;
+const MOST_TRIES = 20;
 
 export interface OutputFile {
   path: string;
   content: string | Uint8Array;
+  /** May refuse to replace the file. No other command can replace it between this check and the write. */
+  checkTarget?(): Promise<void>;
+}
+
+interface Replacement extends OutputFile {
+  /** Where the path leads, and what is there. */
+  target: string;
+  existing?: Stats;
 }
 
 // A limit on file size then shows as an error of the write. Left to `onExit`, a second such signal could end the
@@ -42,47 +55,57 @@ export function checkOutput(path: string, inputs: readonly string[]): Promise<vo
   });
 }
 
-async function writeDraft(draft: string, content: OutputFile["content"], replaced?: Stats): Promise<void> {
-  const file = await open(draft, "wx", replaced?.mode);
+/** False if the draft has been withdrawn. */
+function renamed(draft: string, target: string): Promise<boolean> {
+  return rename(draft, target).then(
+    () => true,
+    (error) => (error.code === "ENOENT" ? false : Promise.reject(error)),
+  );
+}
+
+/** Returns the files whose drafts another command withdrew. */
+async function tryReplacing(files: Replacement[]): Promise<Replacement[]> {
+  const drafts = files.map(({ target }) => newDraftFor(target));
+  const discard = () => {
+    for (const draft of drafts) rmSync(draft, { force: true });
+  };
+  const stopWatching = onExit(discard);
   try {
-    await file.writeFile(content);
-    if (replaced) {
-      // Not every user or file system can keep these, and the content matters more.
-      await file.chown(replaced.uid, replaced.gid).catch(() => undefined);
-      await file.chmod(replaced.mode).catch(() => undefined);
-    }
-    await file.sync();
+    for (const [index, { path, content, existing }] of files.entries())
+      await onDisk("write", path, () => writeDraft(drafts[index], content, existing));
+    await withdrawRivals(drafts);
+    for (const file of files) await file.checkTarget?.();
+    const withdrawn: Replacement[] = [];
+    for (const [index, file] of files.entries())
+      if (!(await onDisk("write", file.path, () => renamed(drafts[index], file.target)))) withdrawn.push(file);
+    return withdrawn;
   } finally {
-    await file.close();
+    discard();
+    stopWatching();
   }
 }
 
 /** Replaces none of the files until all have been written whole. */
 export async function writeFiles(files: readonly OutputFile[]): Promise<void> {
-  const drafts: { path: string; draft: string; target: string }[] = [];
-  const discard = () => {
-    for (const { draft } of drafts) rmSync(draft, { force: true });
-  };
-  const stopWatching = onExit(discard);
-  try {
-    for (const { path, content } of files) {
-      if (isStandardOutput(path)) {
-        await printFile(content);
-        continue;
-      }
-      await onDisk("write", path, async () => {
-        const existing = await statIfAny(path);
-        // Renaming over a device or a pipe, such as /dev/null, would replace it.
-        if (existing && !existing.isFile()) return writeFile(path, content);
-        const target = await targetOf(path);
-        const draft = join(dirname(target), `.pcmf-${randomUUID()}`);
-        drafts.push({ path, draft, target });
-        await writeDraft(draft, content, existing);
-      });
+  let pending: Replacement[] = [];
+  for (const file of files) {
+    const { path, content } = file;
+    if (isStandardOutput(path)) {
+      await printFile(content);
+      continue;
     }
-    for (const { path, draft, target } of drafts) await onDisk("write", path, () => rename(draft, target));
-  } finally {
-    discard();
-    stopWatching();
+    await onDisk("write", path, async () => {
+      const existing = await statIfAny(path);
+      // Renaming over a device or a pipe, such as /dev/null, would replace it.
+      if (existing && !existing.isFile()) await writeFile(path, content);
+      else pending.push({ ...file, existing, target: await targetOf(path) });
+    });
+  }
+  for (const folder of new Set(pending.map(({ target }) => dirname(target)))) await clearAbandonedDrafts(folder);
+  for (let tries = 0; pending.length > 0; tries++) {
+    if (tries === MOST_TRIES)
+      throw badInput(`Cannot write ${pending[0].path}: other commands keep writing it. Try again later.`);
+    if (tries > 0) await setTimeout(LONGEST_WAIT * Math.random());
+    pending = await tryReplacing(pending);
   }
 }

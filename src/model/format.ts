@@ -12,7 +12,7 @@ export const FORMAT_VERSION = 2;
 
 const MAGIC = 0x666d6370;
 const CHECKED_FROM = 12;
-const PREAMBLE = 24;
+export const PREAMBLE = 24;
 const ARRAY_TYPES = { u8: Uint8Array, i32: Int32Array, f32: Float32Array, f64: Float64Array };
 
 type Json = ReturnType<typeof JSON.parse>;

@@ -9,12 +9,12 @@ import type { ReadOnlyModel, ViewInfo } from "../../model/model.js";
 import { codecOf } from "../../observe/variables.js";
 import { count } from "../../words.js";
 import { readAndDescribe } from "../describe-files.js";
-import { loadModel } from "../disk.js";
 import { addFileFlags, type FileFlags, inputFiles } from "../file-flags.js";
 import { CAP_FLAG, CONFIDENCE_FLAG, THREADS_FLAG } from "../fit-flags.js";
 import { command, JSON_FLAG, number, numbers, repeated, SEED_FLAG } from "../flags.js";
 import { readForModel } from "../model-files.js";
 import { aligned, remark, report, withProgress } from "../output.js";
+import { loadModel } from "../saved-model.js";
 import { checkOutput, writeFiles } from "../write-files.js";
 
 type SplitFlags = FileFlags & Omit<CompareOptions, "views"> & { view?: string[]; json?: boolean };

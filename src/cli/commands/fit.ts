@@ -1,4 +1,4 @@
-import { mkdir, stat } from "node:fs/promises";
+import { mkdir } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { type Command, Option } from "commander";
 import { fraction, wholeNumber } from "../../checks.js";
@@ -13,12 +13,13 @@ import type { ReadOnlyModel } from "../../model/model.js";
 import { observationOf } from "../../observe/kinds.js";
 import { count } from "../../words.js";
 import { readAndDescribe } from "../describe-files.js";
-import { isSameFile, onDisk } from "../disk.js";
+import { onDisk } from "../disk.js";
 import { addFileFlags, type FileFlags } from "../file-flags.js";
 import { fitFiles } from "../fit-files.js";
-import { addFitFlags, type FitFlags, fitWithFlags, loadStart } from "../fit-flags.js";
+import { addFitFlags, type FitFlags, fitWithFlags } from "../fit-flags.js";
 import { command, JSON_FLAG, number, ROUND_FLAG, TYPICAL_FLAG, VERBATIM_FLAG } from "../flags.js";
 import { remark, report } from "../output.js";
+import { isSavedOver, loadModel, openModel, saveModel } from "../saved-model.js";
 import { holdsFile, isStandardOutput } from "../standard-output.js";
 import { SPARK_FLAG } from "../stores.js";
 import { checkOutput, writeFiles } from "../write-files.js";
@@ -27,11 +28,7 @@ import { describeFit, summaryOf } from "./info.js";
 type Flags = FitFlags & FileFlags & { output: string; cells?: boolean; spark?: string; json?: boolean };
 
 /** Refuses to replace a model by a fit of files that lack most of its ids, as a file of only the newest cells does. */
-async function checkKeepsIds(start: ReadOnlyModel, read: ReadFiles, flags: Flags): Promise<void> {
-  const [from, to] = await Promise.all(
-    [flags.start as string, flags.output].map((path) => stat(path).catch(() => undefined)),
-  );
-  if (!isSameFile(from, to)) return;
+function checkKeepsIds(start: ReadOnlyModel, read: ReadFiles, flags: Flags): void {
   const lacking = start.views.map(({ name }) => name).filter((name) => !Object.hasOwn(read.views, name));
   if (lacking.length > 0)
     throw new PcmfError(
@@ -63,13 +60,15 @@ async function checkKeepsIds(start: ReadOnlyModel, read: ReadFiles, flags: Flags
 
 async function runFit(paths: string[], flags: Flags): Promise<void> {
   await checkOutput(flags.output, paths);
-  const start = await loadStart(flags);
+  const origin = flags.start === undefined ? undefined : await openModel(flags.start);
   const { model, files, links } = await fitFiles({
     paths,
     flags,
-    start,
-    accept: async (read) => start && checkKeepsIds(start, read, flags),
-    save: (content) => writeFiles([{ path: flags.output, content }]),
+    start: origin?.model,
+    async accept(read) {
+      if (origin && (await isSavedOver(origin, flags.output))) checkKeepsIds(origin.model, read, flags);
+    },
+    save: (content) => saveModel(flags.output, content, origin),
   });
   await report(flags, { output: flags.output, ...summaryOf(model), files, links }, () => [
     ...describeFit(model),
@@ -105,7 +104,7 @@ async function runFill(
       "bad-option",
       `--${extra} needs the noise that an automatic fit learns. Leave out the ranks and --lambda.`,
     );
-  const start = await loadStart(flags);
+  const start = flags.start === undefined ? undefined : await loadModel(flags.start);
   const read = await readAndDescribe(paths, flags, start, { check: checkHasTable });
   const names = tableFiles(read).map((file) => outputName(read, file, outputFormatOf(file, format)));
   if (new Set(names).size < names.length)

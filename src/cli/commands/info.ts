@@ -8,13 +8,13 @@ import { lacksCells } from "../../model/without-cells.js";
 import { observationOf } from "../../observe/kinds.js";
 import { sizeOf } from "../../report/views.js";
 import { count, percent } from "../../words.js";
-import { loadModel } from "../disk.js";
 import { addFileFlags, type FileFlags, inputFiles } from "../file-flags.js";
 import { command, JSON_FLAG, OUTPUT_FILE_FLAG, VERBATIM_FLAG } from "../flags.js";
 import { foldInFiles, namedSet } from "../model-files.js";
 import { aligned, report } from "../output.js";
 import { writePlot } from "../plot-file.js";
 import { type RecordFlags, writeRecords } from "../record-writer.js";
+import { loadModel } from "../saved-model.js";
 import { checkOutput } from "../write-files.js";
 
 export function summaryOf(model: ReadOnlyModel) {

@@ -16,13 +16,13 @@ import type { EstimateOptions } from "../../model/present.js";
 import { observationOf } from "../../observe/kinds.js";
 import { codecOf } from "../../observe/variables.js";
 import { count } from "../../words.js";
-import { loadModel } from "../disk.js";
 import { addFileFlags, type FileFlags, inputFiles } from "../file-flags.js";
 import { command, number, OUTPUT_FILE_FLAG, ROUND_FLAG, repeated, TYPICAL_FLAG, VERBATIM_FLAG } from "../flags.js";
 import { modelId } from "../lookup-files.js";
 import { foldInFiles, idColumns, modelVariables, viewFor } from "../model-files.js";
 import { remark } from "../output.js";
 import { type RecordFlags, recordWriter } from "../record-writer.js";
+import { loadModel } from "../saved-model.js";
 
 type Flags = FileFlags & EstimateOptions & RecordFlags & { view?: string; new?: string[]; set?: string };
 

@@ -10,13 +10,13 @@ import { fittedOf, type ReadOnlyModel, type ViewInfo } from "../../model/model.j
 import type { RankingOptions, Scored } from "../../model/ranking.js";
 import { lacksCells } from "../../model/without-cells.js";
 import { observationOf } from "../../observe/kinds.js";
-import { loadModel } from "../disk.js";
 import { addFileFlags, addFormFlags, type FileFlags, inputFiles } from "../file-flags.js";
 import { command, JSON_FLAG, number, OUTPUT_FILE_FLAG, repeated, VERBATIM_FLAG } from "../flags.js";
 import { listedIds, modelId, readNames } from "../lookup-files.js";
 import { foldInFiles, namedSet, namedView, setWith } from "../model-files.js";
 import { remark } from "../output.js";
 import { type RecordFlags, recordWriter } from "../record-writer.js";
+import { loadModel } from "../saved-model.js";
 import { recommendOnSpark, withSeenFiles } from "../seen-files.js";
 import { print } from "../standard-output.js";
 import { SPARK_FLAG } from "../stores.js";

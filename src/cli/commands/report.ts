@@ -7,10 +7,10 @@ import { describeStudy } from "../../report/describe.js";
 import { describeAssociation, isSignificant } from "../../report/findings.js";
 import { readCovariateFile, readNamesFile } from "../../report/side-files.js";
 import { describeFile } from "../describe-files.js";
-import { loadModel } from "../disk.js";
 import { addFileFlags, type FileFlags, inputFiles } from "../file-flags.js";
 import { command, JSON_FLAG, repeated } from "../flags.js";
 import { remark, report } from "../output.js";
+import { loadModel } from "../saved-model.js";
 import { holdsFile } from "../standard-output.js";
 import { checkOutput, writeFiles } from "../write-files.js";
 

@@ -3,6 +3,7 @@ import type { Command } from "commander";
 import type { View } from "../../data/view.js";
 import { PcmfError, show } from "../../errors.js";
 import { fileError } from "../../files/errors.js";
+import type { InputFile } from "../../files/options.js";
 import { viewOf } from "../../input/view.js";
 import { setOn } from "../../model/lookup.js";
 import { fittedOf } from "../../model/model.js";
@@ -12,15 +13,15 @@ import { sizeOf } from "../../report/views.js";
 import type { Model } from "../../update/model.js";
 import { LEFT_OUT } from "../../update/update.js";
 import { count } from "../../words.js";
-import { loadModel } from "../disk.js";
 import { addFileFlags, type FileFlags, inputFiles } from "../file-flags.js";
 import { command, JSON_FLAG, repeated, VERBATIM_FLAG } from "../flags.js";
-import { listedIds } from "../lookup-files.js";
+import { idsInLists, readIdLists } from "../lookup-files.js";
 import { lacksValues, readForModel, setWith } from "../model-files.js";
 import { remark, report } from "../output.js";
 import { writeRecords } from "../record-writer.js";
+import { changeModel, loadModel } from "../saved-model.js";
 import { holdsFile } from "../standard-output.js";
-import { checkOutput, writeFiles } from "../write-files.js";
+import { checkOutput } from "../write-files.js";
 
 interface SaveFlags {
   output: string;
@@ -56,8 +57,12 @@ function sizesOf(model: Model, index: number): Record<"rows" | "columns" | "cell
   return { rows: setOn(fitted, view, 0).ids.length, ...sizeOf(fitted, view) };
 }
 
-async function saveChanged(earlier: Model, changed: Model, flags: SaveFlags): Promise<void> {
-  await writeFiles([{ path: flags.output, content: changed.save() }]);
+async function changeAndReport(
+  path: string,
+  flags: SaveFlags,
+  change: (model: Model) => Promise<Model>,
+): Promise<void> {
+  const { earlier, changed } = await changeModel(path, flags.output, change);
   const { views } = changed;
   const lines = views.map(({ name, kind, rowSet, columnSet }, index) => {
     const [before, sizes] = [sizesOf(earlier, index), sizesOf(changed, index)];
@@ -77,17 +82,10 @@ async function saveChanged(earlier: Model, changed: Model, flags: SaveFlags): Pr
   ]);
 }
 
-async function runUpdate(
-  path: string,
-  paths: string[],
-  flags: SaveFlags & FileFlags & { view?: string },
-): Promise<void> {
-  await checkOutput(flags.output, paths);
-  const earlier = await loadModel(path);
+async function updateFromFiles(earlier: Model, files: InputFile[], view?: string): Promise<Model> {
   // Files of different views go in together, so that a new item is solved from all that is known of it.
   const updates: Map<string, View>[] = [];
-  const files = await inputFiles(paths, flags);
-  for (const [{ name }, reading] of await readForModel(earlier, files, { view: flags.view, areNew: true })) {
+  for (const [{ name }, reading] of await readForModel(earlier, files, { view, areNew: true })) {
     if (lacksValues(reading))
       throw fileError(
         reading.file,
@@ -106,7 +104,17 @@ async function runUpdate(
     );
     model = next;
   }
-  await saveChanged(earlier, model, flags);
+  return model;
+}
+
+async function runUpdate(
+  path: string,
+  paths: string[],
+  flags: SaveFlags & FileFlags & { view?: string },
+): Promise<void> {
+  await checkOutput(flags.output, paths);
+  const files = await inputFiles(paths, flags);
+  await changeAndReport(path, flags, (earlier) => updateFromFiles(earlier, files, flags.view));
 }
 
 async function runRemove(
@@ -116,11 +124,13 @@ async function runRemove(
 ): Promise<void> {
   if (given.length === 0 && !flags.file) throw new PcmfError("bad-option", "Give the ids to remove, or --file FILE.");
   await checkOutput(flags.output, flags.file ?? []);
-  const earlier = await loadModel(path);
-  const set = setWith(earlier, given, flags.set);
-  const model = remove(earlier, set, [...given, ...((await listedIds(earlier, set, [], flags.file)) ?? [])]);
-  sayNewRemarks(earlier.report.remarks, model);
-  await saveChanged(earlier, model, flags);
+  const lists = await readIdLists(flags.file);
+  await changeAndReport(path, flags, async (earlier) => {
+    const set = setWith(earlier, given, flags.set);
+    const model = remove(earlier, set, [...given, ...idsInLists(earlier, set, lists)]);
+    sayNewRemarks(earlier.report.remarks, model);
+    return model;
+  });
 }
 
 async function runCells(

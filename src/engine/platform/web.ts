@@ -21,6 +21,9 @@ export function nextTurn(): Promise<void> {
   });
 }
 
+/** Firefox collects a worker that only its own listeners refer to, even while its reply is awaited. */
+const runningWorkers = new Set<Worker>();
+
 /** Only a cross-origin-isolated page may share memory. Where a bundler does not copy the worker, its name keeps it from being the app's. */
 export function threading(): Threading | undefined {
   if (!globalThis.crossOriginIsolated || typeof Worker === "undefined") return undefined;
@@ -31,6 +34,13 @@ export function threading(): Threading | undefined {
       event.preventDefault();
       fail(event.message ?? "pcmf-worker.js did not load");
     };
-    return worker;
+    runningWorkers.add(worker);
+    return {
+      postMessage: (request) => worker.postMessage(request),
+      terminate() {
+        runningWorkers.delete(worker);
+        worker.terminate();
+      },
+    };
   });
 }
