@@ -31,6 +31,8 @@ export interface Findings {
   side: ChosenFile[];
   faults: Record<number, Fault>;
   study?: Study;
+  /** What the saved report holds. */
+  contents?: string;
   error?: string;
 }
 

@@ -12,6 +12,6 @@ export type { FlatTable } from "./input/grid.js";
 export { type TableOptions, table } from "./input/table.js";
 export type { ViewOptions } from "./input/view-options.js";
 export type { Seed } from "./random.js";
-export { remove } from "./remove/remove.js";
+export { remove, removeAll } from "./remove/remove.js";
 export * from "./serve.js";
 export { load, type Model } from "./update/model.js";

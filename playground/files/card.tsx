@@ -1,6 +1,6 @@
 import { showAll } from "../../src/errors.js";
-import { isCountName } from "../../src/files/names.js";
 import type { FileReport } from "../../src/files/read.js";
+import { isCountName } from "../../src/input/counts.js";
 import { observationOf } from "../../src/observe/kinds.js";
 import { Choice, type Option } from "../../src/page/controls.js";
 import { count, digits } from "../../src/words.js";

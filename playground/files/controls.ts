@@ -88,6 +88,7 @@ export const CONTROLS: Record<string, Control[]> = {
     control("ignore", "Leave out columns", "ignore", list("3-7, age:weight, Q*")),
     control("eventWeights", "Weights of events", "events", weights),
     control("halfLife", "Half-life of events", "half-life", text("30d")),
+    control("asOf", "Ages count from", "as-of", text("2024-01-31")),
   ],
   "How it joins the others": [
     control("name", "Name of the view", "name", text("the file's")),

@@ -50,7 +50,7 @@ export function Results() {
           Findings: findingsPanel,
           "Filled cells": views.some(({ isMeasured }) => isMeasured) && <Filled key={key} fit={fit} />,
           "Does sharing help?": typeof source !== "string" && views.length > 1 && <Compare files={source} />,
-          Save: <Save fit={fit} side={shown.side} />,
+          Save: <Save fit={fit} side={shown.side} contents={shown.contents} />,
         }}
       />
     </section>

@@ -36,12 +36,13 @@ function commandsOf(source: Fit["source"], side: ChosenFile[]): string {
   return [...fit, report].map((words) => words.join(" ")).join("\n");
 }
 
-export function Save({ fit, side }: { fit: Fit; side: ChosenFile[] }) {
+export function Save({ fit, side, contents }: { fit: Fit; side: ChosenFile[]; contents?: string }) {
   const { source } = fit;
   const hasNamesakes = [...(typeof source === "string" ? [] : source), ...side].some(({ path }) => path.includes("/"));
   return (
     <Section title="Save">
       <p>The report is one page that works offline. The model opens here, in the library and on the command line.</p>
+      <p>{contents} The model holds every cell that was fitted.</p>
       <Downloads fit={fit} requests={{ "The report": "report", "The model": "model" }} />
       <h3>The same on the command line</h3>
       <pre>{commandsOf(source, side)}</pre>

@@ -47,7 +47,7 @@ export async function download(request: "model" | "report" | FillRequest): Promi
   if (request === "model") return { name: "model.pcmf", bytes: held.model.save() };
   if (request === "report") {
     const { studyPage } = await import("../../src/report/page.js");
-    return textPart("study.html", studyPage(held.study as Study));
+    return textPart("study.html", studyPage(held.studyToSave as Study));
   }
   const parts = await filledParts(request);
   if (parts.length === 1) return parts[0];

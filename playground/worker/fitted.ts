@@ -17,7 +17,7 @@ import { type ChosenFile, type Fault, faultOf, inputOf, readChosen } from "./rea
 /** By set and id. */
 type Names = Map<string, Map<string, string>>;
 
-export let held: { model: ReadOnlyModel; read?: ReadFiles; names: Names; study?: Study };
+export let held: { model: ReadOnlyModel; read?: ReadFiles; names: Names; studyToSave?: Study };
 
 export function readingOf({ name }: { name: string }): Reading | undefined {
   return held.read?.readings.find(({ data }) => data.name === name);
@@ -49,12 +49,12 @@ export async function openModel(file: File) {
   return outline();
 }
 
-/** From each fitted table that has a column which is named like a title, and was not fitted itself. */
+/** From each fitted table that has free text under a name such as `title`, unless the user has set that column aside. */
 function namesInTables(): Names {
   const names: Names = new Map();
   for (const view of held.model.views) {
-    const { table, unused = [] } = readingOf(view) ?? {};
-    const title = unused.find((name) => /title|name|label|description/i.test(name));
+    const { table } = readingOf(view) ?? {};
+    const title = view.unused.map(String).find((name) => /title|name|label|description/i.test(name));
     const column = title === undefined ? -1 : (table?.names.indexOf(title) ?? -1);
     if (table && column >= 0)
       names.set(view.rowSet, new Map(table.ids.map((id, row) => [id, cleanField(table.records[row][column])])));
@@ -62,14 +62,24 @@ function namesInTables(): Names {
   return names;
 }
 
-/** A file that does not suit the model is left out, and gets a fault by its key. */
-export async function studyOf(chosen: ChosenFile[]): Promise<{ study: Study; faults: Record<number, Fault> }> {
+export interface Described {
+  study: Study;
+  /** What the saved report holds. */
+  contents: string;
+  /** A file that does not suit the model is left out, and gets a fault by its key. */
+  faults: Record<number, Fault>;
+}
+
+/** The tables' own names may be people's. They are shown here, but a saved report has only those of files given as names. */
+export async function studyOf(chosen: ChosenFile[]): Promise<Described> {
   const fitted = fittedOf(held.model);
-  const [names, covariates, faults] = [namesInTables(), new Map<string, View>(), {} as Record<number, Fault>];
+  const givenNames: Names = new Map();
+  const covariates = new Map<string, View>();
+  const faults: Described["faults"] = {};
   for (const own of chosen) {
     const input = inputOf(own);
     try {
-      if (own.use === "names") names.set(...(await readNamesFile(fitted, input)));
+      if (own.use === "names") givenNames.set(...(await readNamesFile(fitted, input)));
       else {
         const name = viewName(input);
         covariates.set(covariates.has(name) ? own.path : name, (await readCovariateFile(fitted, [input])).views[name]);
@@ -78,10 +88,14 @@ export async function studyOf(chosen: ChosenFile[]): Promise<{ study: Study; fau
       faults[own.key] = faultOf(error, [own]);
     }
   }
-  const study = describeStudy(held.model, {
-    covariates: covariates.size > 0 ? Object.fromEntries(covariates) : undefined,
-    names: Object.fromEntries(names),
-  });
-  held = { ...held, names, study };
-  return { study, faults };
+  const describeWith = (names: Names) =>
+    describeStudy(held.model, {
+      covariates: covariates.size > 0 ? Object.fromEntries(covariates) : undefined,
+      names: Object.fromEntries(names),
+    });
+  const names = new Map([...namesInTables(), ...givenNames]);
+  const studyToSave = describeWith(givenNames);
+  held = { ...held, names, studyToSave };
+  const study = names.size > givenNames.size ? describeWith(names) : studyToSave;
+  return { study, contents: studyToSave.contents, faults };
 }

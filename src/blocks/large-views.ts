@@ -58,7 +58,7 @@ export async function sortRows(
   bounds: number[],
 ): Promise<Collection> {
   const dealt = await lines.deal(places, bounds);
-  const sorting = { view: name, kind, duplicates, fading: lines.fading, rowIds, columnIds, bounds };
+  const sorting = { view: name, kind, duplicates, clock: lines.clock, rowIds, columnIds, bounds };
   return store.derive("sort", dealt, sorting).finally(() => store.drop(dealt));
 }
 

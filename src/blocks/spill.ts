@@ -3,7 +3,6 @@ import { range } from "../arrays.js";
 import { narrowed } from "../data/cells.js";
 import { lengthened } from "../data/growing.js";
 import { show } from "../errors.js";
-import { fadingOf, latestOf } from "../files/events.js";
 import { expectedLines, type LineReader, type Lines, mapLines } from "../files/long-lines.js";
 import { viewName } from "../files/options.js";
 import type { StoredLines } from "../files/reading.js";
@@ -36,7 +35,8 @@ export async function spill(reader: LineReader, store: DiskStore, capacity: numb
   const { sheet } = reader;
   const [expected, most, view] = [Math.round(expectedLines(sheet)), store.blockCells(), viewName(sheet.file)];
   const isExpected = expected * (sheet.columnar ? 1 : DOUBT) > capacity;
-  let [collection, counts, latest] = [-1, [new Int32Array(), new Int32Array()] as Int32Array[], -Infinity];
+  let collection = -1;
+  let counts: Int32Array[] = [new Int32Array(), new Int32Array()];
   const write = () => {
     const { rows, columns, values, weights, times } = reader.take();
     const fades = times && sheet.file.options?.halfLife !== undefined;
@@ -48,7 +48,6 @@ export async function spill(reader: LineReader, store: DiskStore, capacity: numb
     }
     counts = counts.map((own, side) => (own.length < ids[side].length ? lengthened(own, 2 * ids[side].length) : own));
     for (const [side, codes] of [rows, columns].entries()) countCodes(codes, counts[side]);
-    if (fades) latest = Math.max(latest, latestOf(times));
     for (const part of range(Math.ceil(rows.length / most)))
       store.add(
         collection,
@@ -66,7 +65,7 @@ export async function spill(reader: LineReader, store: DiskStore, capacity: numb
   return {
     totals: reader.totals,
     counts,
-    fading: fadingOf(sheet, latest),
+    clock: reader.clock(),
     deal: (places, bounds) => store.exchange("deal", collection, { places, bounds }, bounds.length - 1),
     drop: () => store.drop(collection),
   };

@@ -2,9 +2,10 @@
 
 import { crc32 } from "#platform";
 import { type Cells, countPerRow, narrowed, startsOf, type Values } from "../data/cells.js";
+import type { Clock } from "../data/clock.js";
 import type { Id } from "../data/ids.js";
 import type { ViewKind } from "../data/view.js";
-import { type Fading, faded } from "../files/events.js";
+import { faded } from "../files/half-life.js";
 import { NO_ID } from "../files/long-columns.js";
 import { type Lines, withBothIds } from "../files/long-lines.js";
 import { compress, type Duplicates } from "../input/compress.js";
@@ -16,7 +17,7 @@ export interface Sorting {
   view: string;
   kind: ViewKind;
   duplicates: Duplicates;
-  fading?: Fading;
+  clock?: Clock;
   rowIds: Id[];
   columnIds: Id[];
   bounds: number[];
@@ -51,9 +52,9 @@ export const TASKS = {
   },
 
   /** Checks, sorts and merges lines as `cells` does. */
-  sort(pieces: Lines[], { view, kind, duplicates, fading, rowIds, columnIds, bounds }: Sorting, block: number): Cells {
+  sort(pieces: Lines[], { view, kind, duplicates, clock, rowIds, columnIds, bounds }: Sorting, block: number): Cells {
     const [all, first] = [joinedLines(pieces), bounds[block]];
-    const lines = fading && all.times ? faded(all, fading) : all;
+    const lines = clock && all.times ? faded(all, clock) : all;
     const { starts, columns, values, weights } = compress({
       ...lines,
       view,

@@ -1,15 +1,16 @@
 import { quote } from "shlex";
 import { cellsIn } from "../data/cells.js";
 import { show, showAll } from "../errors.js";
-import { isCountName } from "../files/names.js";
 import type { InputFile } from "../files/options.js";
 import { type FileReport, type ReadFiles, type ReadingHooks, readFilesAs } from "../files/read.js";
 import { earlierVariables } from "../fit/warm-start.js";
+import { isCountName } from "../input/counts.js";
 import { fittedOf, type ReadOnlyModel } from "../model/model.js";
 import { observationOf } from "../observe/kinds.js";
 import { count } from "../words.js";
 import { type FileFlags, inputFiles } from "./file-flags.js";
 import { remark } from "./output.js";
+import { refuseFlags } from "./unused-flags.js";
 
 /** Stored lines are not yet merged into cells, so their `unit` is the line. */
 export function describeFile(file: FileReport, unit: "cell" | "line" = "cell"): string {
@@ -38,6 +39,8 @@ export async function readAndDescribe(
 ): Promise<ReadFiles> {
   const known = (view: string) => (start ? earlierVariables(fittedOf(start), view) : []);
   const read = await readFilesAs(await inputFiles(paths, flags, reader.open), known, reader);
+  if (!read.files.some((file) => observationOf(file).absentIsZero))
+    refuseFlags(flags, ["confidence"], "weighs the cells of implicit views, and there are none (see --implicit)");
   for (const file of read.files) remark(describeFile(file));
   for (const { file, data, value = "" } of read.readings) {
     const areCounts =
@@ -46,6 +49,8 @@ export async function readAndDescribe(
       remark(
         `${file.path}: ${show(value)} is fitted as ratings, where an absent pair says nothing. For purchases or clicks, pass --implicit ${quote(data.name)}.`,
       );
+    // The fit would say it again, in the library's words.
+    data.valueName = undefined;
   }
   const headers = read.readings.flatMap(({ list, file }) => (list ? [[list.sheet.names.join(), file.path]] : []));
   const alike = headers.filter(([names]) => names === headers[0][0]);

@@ -14,6 +14,7 @@ import { DECLARED_TYPES, type DeclaredType } from "../input/classify.js";
 import { inputFile, withTenXLists } from "./disk.js";
 import { type FlaggedFile, Targets } from "./flag-targets.js";
 import { repeated } from "./flags.js";
+import { flagValue, refuseFlags } from "./unused-flags.js";
 
 export type FileFlags = Record<string, unknown>;
 
@@ -26,6 +27,39 @@ const OTHER_FLAGS = {
 
 /** The settings that name columns of a file. */
 const COLUMN_FLAGS = ["row", "column", "value", "cell-weight", "time", "event", "keep", "ignore", "category", "number"];
+
+export const FILE_FLAGS = Object.keys({ ...SWITCHES, ...SETTINGS, ...OTHER_FLAGS });
+
+/** These say how a file is saved. */
+export const FORM_FLAGS = [
+  "header",
+  "headerless",
+  "gzip",
+  "format",
+  "sheet",
+  "delimiter",
+  "encoding",
+  "skip",
+  "label-rows",
+];
+
+/** A model settles the kinds, types, sets and weights of the files that are read for it. */
+export const SETTLED_FLAGS = [
+  "implicit",
+  "kind",
+  "type",
+  "order",
+  "category",
+  "number",
+  "row-set",
+  "column-set",
+  "by-position",
+  "weight",
+];
+
+export function fileFlagsBut(names: readonly string[]): string[] {
+  return FILE_FLAGS.filter((name) => !names.includes(name));
+}
 
 /** Adds the flags, but for those that are left `out`. */
 export function addFileFlags(command: Command, out: string[] = []): Command {
@@ -46,18 +80,9 @@ export function addFileFlags(command: Command, out: string[] = []): Command {
   return command.optionsGroup("Options:");
 }
 
-/** Only the flags that say how a file is saved. */
-export function addFormFlags(command: Command): Command {
-  const form = ["header", "headerless", "gzip", "format", "sheet", "delimiter", "encoding", "skip", "label-rows"];
-  return addFileFlags(
-    command,
-    Object.keys({ ...SWITCHES, ...SETTINGS, ...OTHER_FLAGS }).filter((name) => !form.includes(name)),
-  );
-}
-
 /** A flag that is given bare holds for every file. */
 function given(flags: FileFlags, name: string): string[] {
-  const texts = flags[name.replace(/-(.)/g, (_, letter) => letter.toUpperCase())] as string[] | true | undefined;
+  const texts = flagValue(flags, name) as string[] | true | undefined;
   return texts === true ? ["*"] : (texts ?? []);
 }
 
@@ -97,7 +122,7 @@ async function applySetting(targets: Targets, flags: FileFlags, name: string): P
     // A side table has no events, and a Parquet file no delimiter.
     const files =
       named ??
-      (await (key === "halfLife"
+      (await (key === "halfLife" || key === "asOf"
         ? targets.whereSheet(isLog)
         : targets.where((file) => appliesTo(key, formatOf(file)))));
     for (const { options } of files)
@@ -194,6 +219,7 @@ export async function inputFiles(
   flags: FileFlags,
   open?: (path: string) => Promise<InputFile> | undefined,
 ): Promise<InputFile[]> {
+  if (paths.length === 0) refuseFlags(flags, FILE_FLAGS, "says how to read a file, and none is given");
   const all: InputFile[] = [];
   for (const path of withTenXLists(paths)) all.push(await (open?.(path) ?? inputFile(path)));
   const targets = new Targets(withIdLists(all).map((file) => ({ ...file, options: {} })));
@@ -204,11 +230,11 @@ export async function inputFiles(
   for (const [name, [options]] of Object.entries(SWITCHES))
     for (const view of name === "stack" ? [] : given(flags, name))
       for (const file of targets.named(name, view)) Object.assign(file.options, options);
-  const apart = ["format", "name", "sheet", "half-life", ...COLUMN_FLAGS];
+  const apart = ["format", "name", "sheet", "half-life", "as-of", ...COLUMN_FLAGS];
   for (const name of Object.keys(SETTINGS)) if (!apart.includes(name)) await applySetting(targets, flags, name);
   // The columns are known once the files' form is, and the logs once the columns are.
   for (const name of COLUMN_FLAGS) await applyColumnFlag(targets, flags, name);
-  await applySetting(targets, flags, "half-life");
+  for (const name of ["half-life", "as-of"]) await applySetting(targets, flags, name);
   await applyEvents(targets, flags);
   await applyByColumn(targets, flags);
   return targets.files.map(withFormOfParts);

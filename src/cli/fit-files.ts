@@ -55,7 +55,7 @@ type Read = ReadFiles & { large: LargeView[] };
 function settle({ views, files, readings }: ReadFiles, large: LargeView[]): void {
   for (const { data } of large) {
     const index = readings.findIndex((reading) => reading.data.name === data.name);
-    Object.assign(views, { [data.name]: createView(() => data) });
+    Object.assign(views, { [data.name]: createView(() => ({ ...data, hasDefaultSet: undefined })) });
     readings[index].data = data;
     files[index].cells = cellsIn(data);
   }

@@ -5,7 +5,7 @@ import type { CellValue } from "../data/values.js";
 import { badInput, PcmfError, show, showAll } from "../errors.js";
 import { advised } from "../files/advice/advise.js";
 import { typedColumns } from "../files/cells.js";
-import { columnName, findColumn, findKey, optionName, sameName } from "../files/columns.js";
+import { columnName, optionName, sameName } from "../files/columns.js";
 import { FILE_OPTIONS } from "../files/flags.js";
 import { idsAsKept, rolesAsKept } from "../files/kept-reading.js";
 import { type InputFile, viewName } from "../files/options.js";
@@ -20,6 +20,7 @@ import type { Entity } from "../model/subject.js";
 import { observationOf } from "../observe/kinds.js";
 import { count } from "../words.js";
 import { describeFile } from "./describe-files.js";
+import { checkTableIds, idColumns } from "./id-columns.js";
 import { remark } from "./output.js";
 
 export function namedView(model: ReadOnlyModel, name: string): ViewInfo {
@@ -73,32 +74,6 @@ export function viewFor(
   );
 }
 
-/** The columns that hold a view's row ids and column ids: by name, and otherwise the first ones. */
-export function idColumns(
-  { names, header, file }: Pick<Sheet, "names" | "header" | "file">,
-  view: ViewInfo,
-): [number, number] {
-  const key = findKey({ names, file }) ?? [-1];
-  const given = [key[0], file.options?.column === undefined ? -1 : findColumn({ names, file }, file.options.column)];
-  const [row, column] = [view.rowSet, view.columnSet].map((set, side) =>
-    given[side] >= 0
-      ? given[side]
-      : names[side && view.rowSet === set ? "findLastIndex" : "findIndex"]((name) => sameName(name, set)),
-  );
-  const free = [...names.keys()].filter(
-    (place) =>
-      place !== row &&
-      place !== column &&
-      !key.includes(place) &&
-      !(header && place === 0 && names[0] === "" && names.length > 2),
-  );
-  const first = row >= 0 ? row : (free.shift() as number);
-  const second = column >= 0 && column !== first ? column : free.shift();
-  if (second === undefined)
-    throw badInput(`${file.path}: expected two columns of ids, for ${view.rowSet} and ${view.columnSet}.`);
-  return [first, second];
-}
-
 export function modelVariables(model: ReadOnlyModel, view: string): Variable[] {
   const fitted = fittedOf(model);
   return typedVariables(fitted, findView(fitted, view));
@@ -108,7 +83,7 @@ export function modelVariables(model: ReadOnlyModel, view: string): Variable[] {
 const SETTLED = ["kind", "types", "categories", "numbers", "rowSet", "columnSet", "weight", "byPosition", "zeros"];
 
 /** A sheet with the options that its view calls for. */
-function asInModel(model: ReadOnlyModel, view: ViewInfo, given: Sheet): Sheet {
+function asInModel(model: ReadOnlyModel, view: ViewInfo, given: Sheet, isUpdate?: boolean): Sheet {
   const kept = findView(fittedOf(model), view.name).reading;
   const sheetWith = (own: InputFile["options"]) => ({ ...given, file: { ...given.file, options: own } });
   const options = idsAsKept(given, kept);
@@ -123,20 +98,29 @@ function asInModel(model: ReadOnlyModel, view: ViewInfo, given: Sheet): Sheet {
     return sheetWith(row < 0 || options.noId ? options : { ...options, row: options.row ?? optionName(given, row) });
   }
   options.noId = given.file.options?.noId;
-  const [row, column] = idColumns(sheetWith(options), view).map((place) => columnName(given, place));
+  const [row, column] = idColumns(sheetWith(options), model, view, isUpdate).map((place) => columnName(given, place));
   return sheetWith(rolesAsKept(sheetWith({ ...options, row: options.row ?? row, column }), kept));
+}
+
+interface Purpose extends Pick<Context, "storeLines"> {
+  /** The view that all the files belong to. */
+  view?: string;
+  /** Lines without ids are numbered after the model's. */
+  areNew?: boolean;
+  /** New ids will be saved in the model, so they must be beyond doubt. */
+  isUpdate?: boolean;
 }
 
 async function readOne(
   model: ReadOnlyModel,
   given: InputFile,
   name: string | undefined,
-  firstRows?: Map<string, number>,
-  storeLines?: Context["storeLines"],
+  firstRows: Map<string, number> | undefined,
+  { isUpdate, storeLines }: Purpose,
 ): Promise<[ViewInfo, Reading]> {
   const opened = await openFile(given);
   const view = viewFor(model, opened ?? { file: given, names: [], sample: { records: [], lines: [] } }, name);
-  const sheet = opened && asInModel(model, view, opened);
+  const sheet = opened && asInModel(model, view, opened, isUpdate);
   const options = { ...(sheet?.file ?? given).options, kind: view.kind };
   if (observationOf(view).absentIsZero) options.duplicates ??= "sum";
   const { sets } = fittedOf(model);
@@ -158,17 +142,19 @@ async function readOne(
       );
     firstRows?.set(view.name, firstRow + reading.table.ids.length);
   }
+  if (isUpdate && reading.table) checkTableIds(reading, model, view);
   const columnSet = reading.layout === "wide" ? undefined : view.columnSet;
   reading.data = { ...reading.data, name: view.name, rowSet: view.rowSet, columnSet, mayBeCodes: false };
   return [view, reading];
 }
 
-/** Reads files of cells for the model's views, each as its view calls for. With `areNew`, lines without ids are numbered after the model's. */
+/** Reads files of cells for the model's views, each as its view calls for. */
 export async function readForModel(
   model: ReadOnlyModel,
   files: InputFile[],
-  { view: name, areNew, storeLines }: { view?: string; areNew?: boolean } & Pick<Context, "storeLines">,
+  purpose: Purpose,
 ): Promise<[ViewInfo, Reading][]> {
+  const { view: name, areNew } = purpose;
   const attempt = async (given: InputFile[]) => {
     const [read, firstRows] = [[] as [ViewInfo, Reading][], areNew ? new Map<string, number>() : undefined];
     // Files of one name may follow each other here without being stacked.
@@ -177,7 +163,7 @@ export async function readForModel(
     );
     for (const file of [...viewFiles(stacked), ...single]) {
       const own = model.views.some((view) => view.name === file.options?.name) || !file.options?.stack;
-      read.push(await readOne(model, file, name ?? (own ? file.options?.name : undefined), firstRows, storeLines));
+      read.push(await readOne(model, file, name ?? (own ? file.options?.name : undefined), firstRows, purpose));
     }
     return read;
   };

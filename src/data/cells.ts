@@ -17,6 +17,8 @@ export interface Cells {
 export interface Census {
   /** Cells per row and per column. */
   counts: Int32Array[];
+  /** How many rows and columns there were, if one of the two sets has been emptied since. */
+  sizes?: number[];
   mean: number;
   /** Whether every value is a whole number. */
   isWhole: boolean;

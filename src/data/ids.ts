@@ -182,3 +182,17 @@ export function codePositions(given: ArrayLike<unknown>, list: ArrayLike<unknown
   }
   return { ...sorted, codes: asCodes(positions) };
 }
+
+/** Less of the smaller list in common than this is more likely an accident than a link. */
+export const FEW = 0.1;
+
+/** Of two sorted lists. */
+export function countCommon(first: Id[], second: Id[]): number {
+  const [shorter, longer] = first.length < second.length ? [first, second] : [second, first];
+  return shorter.reduce<number>((count, id) => count + Number(findId(longer, id) >= 0), 0);
+}
+
+/** The share of the shorter list that the longer has too. */
+export function overlap(first: Id[], second: Id[]): number {
+  return countCommon(first, second) / Math.min(first.length, second.length);
+}

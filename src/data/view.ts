@@ -1,5 +1,6 @@
 import type { Pause } from "../engine/pause.js";
 import type { Cells } from "./cells.js";
+import type { Clock } from "./clock.js";
 import type { Id } from "./ids.js";
 import type { Variable } from "./schema.js";
 
@@ -20,6 +21,8 @@ export interface KeptReading {
   ignore?: readonly string[];
   eventWeights?: Readonly<Record<string, number>>;
   halfLife?: number | string;
+  /** With a half-life: the time to which the cells have been aged. */
+  clock?: Clock;
   /** The columns that name a row, if they are several or none. */
   key?: string[];
   missing?: readonly string[] | Readonly<Record<string, readonly string[]>>;
@@ -40,6 +43,10 @@ export interface ViewData extends Cells {
   variables: Variable[];
   /** A lone column of whole numbers may be the codes of a category, unless its type was given. */
   mayBeCodes: boolean;
+  /** By side: whether the set's name is a default, which neither the user nor a reader of files has checked. */
+  hasDefaultSet?: [rows: boolean, columns: boolean];
+  /** What the values are called, if the kind was left to its default. */
+  valueName?: string;
   reading?: KeptReading;
   /** What the weights have been divided by, if anything. */
   weightUnit?: number;

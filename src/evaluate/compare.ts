@@ -9,7 +9,7 @@ import { readViews } from "../input/read-views.js";
 import { studentCriticalValue } from "../model/critical-values.js";
 import type { Model } from "../update/model.js";
 import { isRanked, lossOf, type RowLoss, rowLosses } from "./loss.js";
-import { type Split, type SplitOptions, splitInFolds, splitOnce } from "./split.js";
+import { checkOneWayToSplit, type Split, type SplitOptions, splitInFolds, splitOnce } from "./split.js";
 
 export interface CompareOptions
   extends SplitOptions,
@@ -156,6 +156,7 @@ export async function compare(views: Views, options: CompareOptions = {}): Promi
     "confidence",
     "onProgress",
   ]);
+  checkOneWayToSplit(options);
   const { seed, threads, signal, maxFactors, confidence, onProgress } = options;
   const common = { seed, threads, signal, maxFactors, confidence };
   const all = readViews(views);

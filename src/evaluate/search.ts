@@ -6,7 +6,7 @@ import { type FitOptions, fit } from "../fit/fit.js";
 import { readViews } from "../input/read-views.js";
 import { withinLimit } from "../limits.js";
 import { isRanked, lossOf, rowLosses } from "./loss.js";
-import { folds, type SplitOptions, split } from "./split.js";
+import { checkOneWayToSplit, folds, type SplitOptions, split } from "./split.js";
 
 export interface SearchOptions
   extends SplitOptions,
@@ -45,6 +45,7 @@ export async function search(views: Views, options: SearchOptions): Promise<Tria
     "maxSweeps",
     "onProgress",
   ]);
+  checkOneWayToSplit(options);
   const {
     shared = [0],
     private: own = [0],

@@ -96,6 +96,11 @@ function splitter(views: Views, options: FoldOptions, streamOf: StreamOf): (from
   };
 }
 
+export function checkOneWayToSplit(options: { fraction?: number; folds?: number }): void {
+  if (options.fraction === undefined || options.folds === undefined) return;
+  throw new PcmfError("bad-option", "fraction is for one split, and folds for several. Give one of them.");
+}
+
 export function splitOnce(views: Views, options: SplitOptions, streamOf: StreamOf): Split {
   return splitter(views, options, streamOf)(1 - fraction("fraction", options.fraction ?? 0.2), 1);
 }

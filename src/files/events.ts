@@ -1,16 +1,13 @@
-// An event log is a long file whose lines are counts: each event has a weight by its kind, which may fade with its age.
+// An event log is a long file whose lines are counts: each event has a weight by its kind.
 
 import { badOption, isRecord, nonNegative } from "../checks.js";
-import type { Values } from "../data/cells.js";
 import { show, showAll } from "../errors.js";
 import { columnName } from "./columns.js";
 import { cleanField } from "./csv.js";
 import { fileError } from "./errors.js";
 import { textOfValue } from "./formats/columnar.js";
 import { type LineOf, Stretches } from "./long-columns.js";
-import type { Lines } from "./long-lines.js";
 import { looksNumeric } from "./numbers.js";
-import { viewName } from "./options.js";
 import type { Sheet } from "./sheet.js";
 
 const ROLES = {
@@ -59,50 +56,4 @@ export class EventColumn {
     const wayOut = `Add it to --events beside ${showAll([...(this.#weights?.keys() ?? [])])}. A weight of 0 leaves it out.`;
     throw fileError(this.sheet.file, line, `${problem}. ${wayOut}`);
   }
-}
-
-const SECONDS = { s: 1, min: 60, h: 3600, d: 86_400, w: 604_800 };
-
-/** Times since 1970 are taken for seconds in this range, from 1973 to 2286, and for milliseconds in a thousand times that. */
-const EPOCH_SECONDS = [1e8, 1e10];
-
-/** An old event still counts as seen. */
-const LEAST_FADE = 1e-6;
-
-/** The option halfLife in the unit of the times. */
-function halfLifeOf({ file }: Sheet, latest: number): number {
-  const given = file.options?.halfLife;
-  const [, amount, unit] = /^(.*?)\s*(s|min|h|d|w)?$/.exec(String(given)) as string[];
-  if (!(Number(amount) > 0))
-    throw badOption("The half-life", "a number above 0, with s, min, h, d or w if it has a unit", given);
-  if (!unit) return Number(amount);
-  const perSecond = [1, 1000].find((own) => latest >= own * EPOCH_SECONDS[0] && latest < own * EPOCH_SECONDS[1]);
-  if (perSecond) return Number(amount) * SECONDS[unit as keyof typeof SECONDS] * perSecond;
-  const wayOut = `Give it as a bare number in their own unit: --half-life ${viewName(file)}=NUMBER.`;
-  throw fileError(file, undefined, `the half-life has a unit, but the times are no dates. ${wayOut}`, "bad-option");
-}
-
-/** A line's weight halves with each `halfLife` before the `latest` time. */
-export interface Fading {
-  latest: number;
-  halfLife: number;
-}
-
-export function latestOf(times: Values): number {
-  return (times as Float64Array).reduce(
-    (found, time) => (Number.isNaN(time) ? found : Math.max(time, found)),
-    -Infinity,
-  );
-}
-
-/** Undefined without a half-life. */
-export function fadingOf(sheet: Sheet, latest: number): Fading | undefined {
-  return sheet.file.options?.halfLife === undefined ? undefined : { latest, halfLife: halfLifeOf(sheet, latest) };
-}
-
-/** A line without a time is left for the reader of times to name. */
-export function faded(lines: Lines, { latest, halfLife }: Fading): Lines {
-  const fadeAt = (time: number) => Math.max(0.5 ** ((latest - time) / halfLife || 0), LEAST_FADE);
-  const weights = Float64Array.from(lines.times ?? [], (time, line) => (lines.weights?.[line] ?? 1) * fadeAt(time));
-  return { ...lines, weights };
 }

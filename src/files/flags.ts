@@ -28,6 +28,7 @@ export const SETTINGS: Record<string, [keyof FileOptions, value: string, help: s
   time: ["time", "column", "a long file's column of times: recent clicks may count for more"],
   event: ["event", "column", "an event log's column of kinds, such as view and buy"],
   "half-life": ["halfLife", "age", "the age at which an event counts half, such as 30d"],
+  "as-of": ["asOf", "time", "with a half-life: the time from which ages count (default: the latest event's)"],
   keep: ["keep", "columns", "the only columns to use: names, ranges such as 3-7 or age:weight, patterns such as Q*"],
   ignore: ["ignore", "columns", "columns to leave out"],
   category: ["categories", "columns", "columns to fit as categories"],

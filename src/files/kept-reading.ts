@@ -1,4 +1,5 @@
 // A file of new cells is read as the fit's file was. Otherwise a purchase that counted 10 would count 1, or −999 be taken for a value.
+import type { Clock } from "../data/clock.js";
 import type { KeptReading } from "../data/view.js";
 import { columnName, findColumn, findColumns, findKey, matchColumns, sameName } from "./columns.js";
 import { rolesByName } from "./events.js";
@@ -10,8 +11,8 @@ import type { Sheet } from "./sheet.js";
 
 const ROLES = ["value", "cellWeight", "time", "event"] as const;
 
-/** Undefined if the file needed no options. */
-export function readingToKeep(sheet: Sheet, layout: Layout): KeptReading | undefined {
+/** Undefined if there is nothing to keep. */
+export function readingToKeep(sheet: Sheet, layout: Layout, clock?: Clock): KeptReading | undefined {
   const options = sheet.file.options ?? {};
   const { eventWeights, halfLife, ignore, keep, missing, byPosition } = options;
   const named = (columns: number[]) => columns.map((column) => columnName(sheet, column));
@@ -21,8 +22,15 @@ export function readingToKeep(sheet: Sheet, layout: Layout): KeptReading | undef
     [...ROLES.map((role) => options[role]), eventWeights, halfLife, ignore, keep].some((own) => own !== undefined)
   ) {
     for (const role of ROLES) kept[role] = layout[role] === undefined ? undefined : columnName(sheet, layout[role]);
-    Object.assign(kept, { ignore: named(keep ? layout.unused : findColumns(sheet, ignore)), eventWeights, halfLife });
+    Object.assign(kept, {
+      ignore: named(keep ? layout.unused : findColumns(sheet, ignore)),
+      eventWeights,
+      halfLife,
+      clock,
+    });
   }
+  // A later file may have its values in another place.
+  if (layout.layout === "long" && layout.value !== undefined) kept.value ??= sheet.names[layout.value] || undefined;
   return Object.values(kept).some((own) => own !== undefined) ? kept : undefined;
 }
 

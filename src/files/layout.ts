@@ -7,6 +7,7 @@ import { ambiguous, type FileError, fileError, lineName, type Proposal, propose 
 import { logLayout } from "./log-layout.js";
 import { isEntityName, isIdName, isOccasionName, isTimeName } from "./names.js";
 import { looksNumeric } from "./numbers.js";
+import type { FileOptions } from "./options.js";
 import { countRepeats, repeatsThroughout } from "./repeats.js";
 import { chooseKey, couldBeIds, holdsNumbers, isMeasured, proposeKey, sampled, tableProposals } from "./row-ids.js";
 import type { Sheet } from "./sheet.js";
@@ -150,6 +151,20 @@ function checkValue(sheet: Sheet, layout: LongLayout, rest: number[]): void {
   );
 }
 
+/** The options that only one layout can honour, and their flags. */
+const TABLE_FLAGS = {
+  types: "--type",
+  categories: "--category",
+  numbers: "--number",
+  byPosition: "--by-position",
+  transpose: "--transpose",
+};
+const CELL_FLAGS = { column: "--column", value: "--value", cellWeight: "--cell-weight", time: "--time" };
+
+function flagsAmong(options: FileOptions, flags: Partial<Record<keyof FileOptions, string>>): string[] {
+  return Object.entries(flags).flatMap(([key, flag]) => (options[key as keyof FileOptions] ? flag : []));
+}
+
 function refuse({ file }: Sheet, problem: string): FileError {
   return fileError(file, undefined, problem, "bad-option");
 }
@@ -173,6 +188,8 @@ export async function detectLayout(sheet: Sheet, linkedNames: readonly string[])
     throw refuse(sheet, "a table without ids cannot be long, be transposed or have --row. Leave out one or the other.");
   if (options.transpose && givenKey && givenKey.length > 1)
     throw refuse(sheet, "with samples in columns, --row takes the one column that names the variables.");
+  const [cellFlag] = isLong ? [] : flagsAmong(options, CELL_FLAGS);
+  if (cellFlag) throw refuse(sheet, `it is read as a table, and ${cellFlag} is for lists of cells. Leave it out.`);
   const numbered =
     givenKey || options.noId
       ? !givenKey?.includes(0) && sheet.header && names[0] === ""
@@ -197,11 +214,11 @@ export async function detectLayout(sheet: Sheet, linkedNames: readonly string[])
       (await chooseLayout(sheet, key[0], free)) === "wide")
   )
     return wideLayout(sheet, key, free, unused);
-  if (options.types || options.byPosition)
-    throw refuse(
-      sheet,
-      `each line is read as one cell, so the ${options.types ? "columns have no types" : "rows have no order"}. Leave out --${options.types ? "type" : "by-position"}.`,
-    ).proposing(...repeatProposals(sheet, key[0], free));
+  const [tableFlag] = flagsAmong(options, TABLE_FLAGS);
+  if (tableFlag)
+    throw refuse(sheet, `each line is read as one cell, and ${tableFlag} is for tables. Leave it out.`).proposing(
+      ...repeatProposals(sheet, key[0], free),
+    );
   const column = givenColumn ?? free.shift();
   if (key.length === 0 || column === undefined)
     throw fileError(file, undefined, "a list of cells needs two columns of ids.");

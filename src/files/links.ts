@@ -1,22 +1,13 @@
 // Puts each file's ids into entity sets, and stops where files that were given together do not meet.
 
+import { countCommon, FEW, overlap } from "../data/ids.js";
 import type { Variable } from "../data/schema.js";
 import { show, showAll } from "../errors.js";
 import { linkError } from "./advice/links.js";
 import { sameName } from "./columns.js";
 import { fileError } from "./errors.js";
 import { labelsOf } from "./flags.js";
-import {
-  arePlaces,
-  areWholeNumbers,
-  countCommon,
-  FEW,
-  hasNoIds,
-  type Member,
-  orderedIds,
-  overlap,
-  partnersOf,
-} from "./members.js";
+import { arePlaces, areWholeNumbers, hasNoIds, type Member, orderedIds, partnersOf } from "./members.js";
 import type { Reading } from "./reading.js";
 import { readCells } from "./wide.js";
 

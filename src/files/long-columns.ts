@@ -36,6 +36,10 @@ export class Stretches<T extends Int32Array | Float64Array> {
     }
     this.length += length;
     this.total += length;
+    return this.last(length);
+  }
+
+  last(length: number): T {
     return this.#array.subarray(this.length - length, this.length) as T;
   }
 

@@ -1,11 +1,13 @@
 // The lines of a long file as arrays, a group at a time.
 import { sum } from "../arrays.js";
 import type { Values } from "../data/cells.js";
+import type { Clock } from "../data/clock.js";
 import { checkCellCount } from "../input/compress.js";
 import { strayProposals } from "./advice/long.js";
 import { fileError } from "./errors.js";
 import { EventColumn } from "./events.js";
 import { textOfValue } from "./formats/columnar.js";
+import { clockOf, LatestMoments } from "./half-life.js";
 import type { LongLayout } from "./layout.js";
 import { IdColumn, NO_ID, NumberColumn, StrayField } from "./long-columns.js";
 import { Markers } from "./missing.js";
@@ -65,6 +67,7 @@ export class LineReader {
   readonly #values?: NumberColumn;
   readonly #weights?: NumberColumn;
   readonly #times?: NumberColumn;
+  readonly #latest?: LatestMoments;
   #count = 0;
   #kept = 0;
 
@@ -90,6 +93,12 @@ export class LineReader {
     this.#values = numbersIn(layout.value, holdsCounts ? "count" : "value");
     this.#weights = numbersIn(layout.cellWeight, "count");
     this.#times = numbersIn(layout.time, "time");
+    this.#latest = sheet.file.options?.halfLife === undefined ? undefined : new LatestMoments();
+  }
+
+  /** For a file with a half-life, once it has been read. */
+  clock(): Clock | undefined {
+    return this.#latest && this.#times && clockOf(this.sheet, this.#times.column, this.#latest.list(), this.#count);
   }
 
   /** The lines that have been read and not yet taken. */
@@ -118,6 +127,7 @@ export class LineReader {
             [first, ...rest.map((own) => own[n])].map((own) => textOfValue(own).trim()).join(KEY_SEPARATOR),
           );
         for (const [n, reader] of readers.entries()) reader.add(columns[n], lineOf);
+        if (this.#times) this.#latest?.add(this.#times.numbers.last(columns[0].length), lineOf);
         this.#count += columns[0].length;
         yield this.#count;
       }

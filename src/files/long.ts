@@ -1,4 +1,5 @@
 import { oneOf } from "../checks.js";
+import type { Clock } from "../data/clock.js";
 import { show } from "../errors.js";
 import { cells } from "../input/cells.js";
 import { DuplicateCell } from "../input/compress.js";
@@ -6,7 +7,7 @@ import { observationOf, VIEW_KINDS } from "../observe/kinds.js";
 import { repeatedCellError } from "./advice/long.js";
 import { columnName } from "./columns.js";
 import { fileError, lineName } from "./errors.js";
-import { faded, fadingOf, latestOf } from "./events.js";
+import { faded } from "./half-life.js";
 import { readingToKeep } from "./kept-reading.js";
 import type { LongLayout } from "./layout.js";
 import { LineReader, type Lines, type LineTotals } from "./long-lines.js";
@@ -27,7 +28,7 @@ function decimalOf({ file, dialect, sample }: Sheet, { value, cellWeight }: Long
 async function readLines(
   reader: LineReader,
   context: Context,
-): Promise<{ lines: Lines; totals: LineTotals; stored?: StoredLines }> {
+): Promise<{ lines: Lines; totals: LineTotals; clock?: Clock; stored?: StoredLines }> {
   const { sheet } = reader;
   // A table's columns each need all their cells.
   const storeLines = observationOf({ kind: sheet.file.options?.kind ?? "matrix" }).hasVariables
@@ -35,9 +36,9 @@ async function readLines(
     : context.storeLines;
   const stored = await (storeLines ? storeLines(reader) : reader.readWhole());
   const lines = reader.take();
-  if (stored) return { lines, totals: stored.totals, stored };
-  const fading = lines.times && fadingOf(sheet, latestOf(lines.times));
-  return { lines: fading ? faded(lines, fading) : lines, totals: reader.totals };
+  if (stored) return { lines, totals: stored.totals, clock: stored.clock, stored };
+  const clock = reader.clock();
+  return { lines: clock ? faded(lines, clock) : lines, totals: reader.totals, clock };
 }
 
 export async function readLong(sheet: Sheet, layout: LongLayout, context: Context): Promise<Reading> {
@@ -53,18 +54,18 @@ export async function readLong(sheet: Sheet, layout: LongLayout, context: Contex
       `events are counted, so the view cannot be of kind ${kind}. Leave out --kind.`,
       "bad-option",
     );
-  const { lines, totals, stored } = await readLines(await LineReader.of(sheet, layout, decimal, holdsCounts), context);
+  const reader = await LineReader.of(sheet, layout, decimal, holdsCounts);
+  const { lines, totals, clock, stored } = await readLines(reader, context);
   const { count, kept, firstMissing } = totals;
   if (kept === 0) throw fileError(file, firstMissing, "this line lacks an id, and so do all the others.");
   const ids = context.keepsFloatIds ? totals.ids : totals.ids.map(withoutFloatMarks);
+  const value = layout.value === undefined ? undefined : columnName(sheet, layout.value);
   const nameOf = (column: number) => show(columnName(sheet, column));
   const notes = [
     ...dialectNotes(sheet, decimal),
     layout.event !== undefined &&
       `events in ${nameOf(layout.event)}${file.options?.eventWeights ? "" : " weighed alike (see --events)"}`,
     isLog && layout.time !== undefined && `times in ${nameOf(layout.time)}`,
-    (file.options?.categories ?? file.options?.numbers)?.length &&
-      "each line is one cell, so --category and --number do nothing (see --wide)",
     kept < count &&
       `${count - kept} without an id left out${firstMissing === undefined ? "" : ` (the first on ${lineName(file, firstMissing)})`}`,
   ];
@@ -74,10 +75,11 @@ export async function readLong(sheet: Sheet, layout: LongLayout, context: Contex
       layout: "long",
       data: {
         ...cells(lines, { rowIds: ids[0], columnIds: ids[1], kind, weight, duplicates }).read(viewName(file)),
-        reading: readingToKeep(sheet, layout),
+        reading: readingToKeep(sheet, layout, clock),
+        valueName: kind === undefined ? value : undefined,
       },
       idNames: [keyName(sheet, layout.key), keyName(sheet, [layout.column])],
-      value: layout.value === undefined ? undefined : columnName(sheet, layout.value),
+      value,
       unused: layout.unused.map((column) => columnName(sheet, column)),
       notes: notes.filter((note) => typeof note === "string"),
       list: { sheet, layout, decimal },

@@ -19,10 +19,19 @@ const BANNER =
 
 /** Settings of the dialect are harmless, since one flag can give them to every file. */
 const FOREIGN_OPTIONS = [
+  "row",
+  "column",
+  "value",
+  "cellWeight",
+  "time",
+  "ignore",
+  "categories",
+  "numbers",
   "types",
   "event",
   "eventWeights",
   "halfLife",
+  "asOf",
   "noId",
   "keep",
   "missing",

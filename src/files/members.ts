@@ -1,5 +1,5 @@
 // The ids on each side of each view, and how far two such lists meet.
-import { findId, type Id } from "../data/ids.js";
+import type { Id } from "../data/ids.js";
 import type { Reading } from "./reading.js";
 
 export interface Member {
@@ -9,19 +9,6 @@ export interface Member {
   set?: string;
   /** The user named the set, or joined the rows by position. */
   declared: boolean;
-}
-
-/** Less of the smaller list in common than this is more likely an accident than a link. */
-export const FEW = 0.1;
-
-/** Of two sorted lists. */
-export function countCommon(first: Id[], second: Id[]): number {
-  const [shorter, longer] = first.length < second.length ? [first, second] : [second, first];
-  return shorter.reduce<number>((count, id) => count + Number(findId(longer, id) >= 0), 0);
-}
-
-export function overlap(first: Id[], second: Id[]): number {
-  return countCommon(first, second) / Math.min(first.length, second.length);
 }
 
 /** Such ids overlap by chance. */

@@ -1,5 +1,7 @@
 // What columns are commonly called. A name is evidence where the values leave a doubt.
 
+import { isCountName } from "../input/counts.js";
+
 /** `movieId` and `bill_length_mm` as "movie id" and "bill length mm". */
 function wordsOf(name: string): string {
   return name
@@ -50,8 +52,15 @@ export function isTimeName(name: string): boolean {
   return /^(time|date|timestamp|datetime)$/i.test(name);
 }
 
-export function isCountName(name: string): boolean {
-  return /^(quantity|qty|units|count|plays|clicks|views|purchases|orders|listens)$/i.test(name);
+/** Of a column that holds a cell's value or its time, and so no ids. */
+export function isValueName(name: string): boolean {
+  return /^(rating|stars?|value|year)$/i.test(name) || isCountName(name) || isTimeName(name) || isMeasurementName(name);
+}
+
+/** Whether two names differ only as `user`, `Users`, `userId` and `user_id` do. */
+export function haveOneStem(first: string, second: string): boolean {
+  const stemOf = (name: string) => wordsOf(name).replace(/(?<=.)( ?id|s)$/, "");
+  return stemOf(first) !== "" && stemOf(first) === stemOf(second);
 }
 
 /** Whether two names speak of the same things, as the file `movies` and the column `movieId` do, or `items` and `product`. */

@@ -48,6 +48,8 @@ export interface FileOptions {
   eventWeights?: Readonly<Record<string, number>>;
   /** The age at which an event counts half: a number in the unit of the times, or such as `"30d"`. */
   halfLife?: number | string;
+  /** With a half-life: the time from which ages count, as an ISO 8601 date or in the unit of the times. Default: the latest event's. */
+  asOf?: number | string;
   /** More texts that stand for a missing value: in all columns, or by column with `"*"` for all. */
   missing?: readonly string[] | Readonly<Record<string, readonly string[]>>;
   /** The cells that a long or Matrix Market file does not list are zeros. */

@@ -5,6 +5,7 @@ import { categoriesOf, unusedOf, type Variable, variablesById } from "../data/sc
 import type { View, ViewData, ViewKind, Views } from "../data/view.js";
 import { PcmfError } from "../errors.js";
 import { recogniseCodes } from "../input/codes.js";
+import { checkViewCount } from "../input/read-views.js";
 import { createView } from "../input/view.js";
 import { placeVariables } from "../observe/variables.js";
 import { advised } from "./advice/advise.js";
@@ -100,6 +101,8 @@ async function readSheet(sheet: Sheet, context: Context): Promise<Reading> {
     const problem = "a half-life needs times. Name their column with --time, or give the half-life to another view.";
     throw fileError(sheet.file, undefined, problem, "bad-option");
   }
+  if (sheet.file.options?.asOf !== undefined && sheet.file.options.halfLife === undefined)
+    throw fileError(sheet.file, undefined, "--as-of says from when ages count. Give --half-life too.", "bad-option");
   if (layout.layout === "wide" || !context.storeLines)
     for (const { file, columnar } of sheet.parts ?? [sheet]) checkRowCount(file, columnar?.rows ?? 0);
   return layout.layout === "wide" ? readWide(sheet, layout, context) : readLong(sheet, layout, context);
@@ -156,7 +159,13 @@ function viewOfReading({ data, table }: Reading): View {
       const formOf = ({ type, levels, law }: Variable) => JSON.stringify([type, levels, law]);
       return formOf(variable) !== formOf(own.get(String(variable.id)) ?? variable);
     };
-    return { ...(table && known.some(differs) ? readCells(table, known) : data), name, rowSet, columnSet };
+    return {
+      ...(table && known.some(differs) ? readCells(table, known) : data),
+      name,
+      rowSet,
+      columnSet,
+      hasDefaultSet: undefined,
+    };
   };
   return createView(read);
 }
@@ -186,6 +195,7 @@ export function readFilesAs(
   const [opened, read] = [new Map<string, Promise<Sheet | undefined>>(), new Map<string, Promise<Reading>>()];
   return advised(given, async (own) => {
     const [files, sheets, readings] = [viewFiles(own), [] as (Sheet | undefined)[], [] as Reading[]];
+    checkViewCount(files.length);
     for (const file of files) sheets.push(await remembered(opened, readingKey(file), () => openFile(file)));
     for (const [n, file] of files.entries()) {
       const others = sheets.flatMap((sheet, other) => (other === n ? [] : (sheet?.names.slice(0, 2) ?? [])));

@@ -1,9 +1,9 @@
+import type { Clock } from "../data/clock.js";
 import type { Variable } from "../data/schema.js";
 import type { ViewData } from "../data/view.js";
 import type { DeclaredType } from "../input/classify.js";
 import type { Duplicates } from "../input/compress.js";
 import type { Header } from "./columns.js";
-import type { Fading } from "./events.js";
 import type { LongLayout, WideLayout } from "./layout.js";
 import type { LineReader, LineTotals } from "./long-lines.js";
 import type { Markers } from "./missing.js";
@@ -32,7 +32,7 @@ export interface StoredLines {
   totals: LineTotals;
   /** By side, then by code: the lines that have it. */
   counts: ArrayLike<number>[];
-  fading?: Fading;
+  clock?: Clock;
   /** Turns codes into `places`, and deals the lines into the blocks of rows that `bounds` gives. Returns their collection. */
   deal(places: Int32Array[], bounds: number[]): Promise<number>;
   drop(): void;

@@ -25,14 +25,12 @@ function viewDataOf(typed: TypedTable, known: readonly Variable[], onRespelling?
       declared.has(column) ? [[columnIds[n], declared.get(column) as DeclaredType] as const] : [],
     ),
   );
-  const declaredAs = (type: DeclaredType) => [...types.keys()].filter((id) => types.get(id) === type);
-  // The lists are older than the types, and have always been allowed for any kind of view.
-  const typeOptions = file.options?.types
-    ? { types: Object.fromEntries(types) }
-    : { categories: declaredAs("category"), numbers: declaredAs("number") };
   const columns = typedColumns(typed, known, onRespelling);
   const rows = records.map((_, row) => columns.map((values) => values[row]));
-  return table(rows, { rowIds: ids, columnIds, kind, weight, duplicates, ...typeOptions }).read(viewName(file), known);
+  return table(rows, { rowIds: ids, columnIds, kind, weight, duplicates, types: Object.fromEntries(types) }).read(
+    viewName(file),
+    known,
+  );
 }
 
 /** A table's cells, with the types that a model has for the `known` variables. */

@@ -16,6 +16,7 @@ import { planFit } from "./plan.js";
 import { prepare, type Tuning } from "./prepare.js";
 import { tune } from "./ranking/tuning.js";
 import { dataRemarks, fitRemarks, modelRemarks } from "./remarks.js";
+import { checkLinks } from "./unlinked.js";
 import { arrange, givenOrder, orderByContent, restoreOrder } from "./view-order.js";
 import { checkSameViews, earlierVariables, inEarlierOrder } from "./warm-start.js";
 
@@ -24,11 +25,15 @@ export interface FitOptions extends CommonOptions {
   start?: ReadOnlyModel;
 }
 
-async function readInput(views: Views, pause: Pause, earlier?: Fitted): Promise<Dataset> {
+async function readInput(
+  views: Views,
+  pause: Pause,
+  earlier?: Fitted,
+): Promise<{ dataset: Dataset; linkRemarks: string[] }> {
   const read = await readViewsWithPauses(views, pause, earlier && ((name) => earlierVariables(earlier, name)));
   const dataset = joinViews(earlier ? inEarlierOrder(read, earlier) : read);
   if (earlier) checkSameViews(dataset, earlier);
-  if (cellCount(dataset) > 0) return dataset;
+  if (cellCount(dataset) > 0) return { dataset, linkRemarks: checkLinks(read) };
   throw badInput(
     `There is nothing to fit: no cell of ${showAll(read.map(({ name }) => name))} holds a number or a category.`,
   );
@@ -63,7 +68,7 @@ export async function fitAlong(
   const names = checkedViews(views).map(([name]) => name);
   const asked = resolveSettings(input, given?.views.map(({ name }) => name) ?? names, given?.settings);
   const [pause, options] = [createPause(input.signal), { ...input }];
-  const dataset = await readInput(views, pause, given);
+  const { dataset, linkRemarks } = await readInput(views, pause, given);
   const learnsAll = asked.mode === "automatic" && !given;
   const order = learnsAll ? orderByContent(dataset) : givenOrder(dataset);
   const arranged = arrange(dataset, order);
@@ -77,7 +82,7 @@ export async function fitAlong(
   const tuning = learnsAll && (await tune(arranged, asked, options));
   const { settings, data, plan } = tuning ? await planFor(tuning) : untuned;
   await pause();
-  const remarks = dataRemarks(dataset);
+  const remarks = [...linkRemarks, ...dataRemarks(dataset)];
   await pause();
   const earlier = plan.summary.start === "warm" ? given : undefined;
   const work = async (job: Job) => {

@@ -8,6 +8,7 @@ import { unusedOf, type Variable } from "../data/schema.js";
 import { toFitted, unitAt } from "../data/units.js";
 import type { ViewData } from "../data/view.js";
 import { show, showAll } from "../errors.js";
+import { isCountName } from "../input/counts.js";
 import { claimedFactors } from "../model/factors.js";
 import type { AbsentRegression, Fitted, FittedView, Settings } from "../model/fitted.js";
 import { hasUnknownSpread, unitCellsOf } from "../model/intervals.js";
@@ -31,6 +32,9 @@ function emptyVariables({ variables, columns, columnIds }: ViewData): Id[] {
     .map(({ id }) => id);
 }
 
+const COUNTS_AS_RATINGS =
+  "is fitted as ratings, where an absent pair says nothing. For purchases or clicks, give it the kind implicit.";
+
 export function dataRemarks({ views }: Dataset): string[] {
   return views.flatMap((view) => {
     const [name, unused] = [`View ${show(view.name)}`, unusedOf(view.variables)];
@@ -38,7 +42,9 @@ export function dataRemarks({ views }: Dataset): string[] {
     const listed = (what: string, ids: Id[]) => (ids.length > 0 ? [`${name} has ${what}: ${showAll(ids)}.`] : []);
     const isRatings = observationOf(view).isMeasured && !observationOf(view).hasVariables;
     const isFlat = isRatings && view.values.length > 1 && view.values.every((value) => value === view.values[0]);
+    const areCounts = isRatings && isCountName(view.valueName ?? "");
     return [
+      ...(areCounts ? [`${name}: ${show(view.valueName)} ${COUNTS_AS_RATINGS}`] : []),
       ...(isFlat ? [`${name} has the same value in every cell. For clicks, give it the kind implicit.`] : []),
       ...listed("levels that look alike but are fitted apart", view.variables.flatMap(lookAlikes)),
       ...listed("empty columns, which cannot be filled", emptyVariables(view)),

@@ -109,6 +109,7 @@ export function cells(
       positional: [false, false],
       variables: observation.hasVariables ? numberVariables(columns.ids) : [],
       mayBeCodes: false,
+      valueName: options.kind === undefined ? options.value : undefined,
     };
   };
   return createView(read);

@@ -12,12 +12,21 @@ import { recogniseCodes } from "./codes.js";
 /** Gives the variables that a model has for the view of a name. */
 type Known = (name: string) => readonly Variable[];
 
+export function checkViewCount(count: number): void {
+  withinLimit(
+    "Too many views",
+    count,
+    LIMITS.views,
+    "Join tables that describe the same rows, or stack the parts of one.",
+  );
+}
+
 export function checkedViews(views: Views): [string, View][] {
   const entries = isRecord(views) && !("isView" in views && "read" in views) ? Object.entries(views) : [];
   if (entries.length === 0) {
     throw badInput(`Expected views by name, such as { ratings: cells(...) }; got ${show(views)}.`);
   }
-  withinLimit("Too many views", entries.length, LIMITS.views, "Join tables that describe the same rows.");
+  checkViewCount(entries.length);
   for (const [name, view] of entries)
     if (view?.isView !== true) throw badInput(`View ${show(name)} is ${show(view)}. Wrap it in cells() or table().`);
   return entries;

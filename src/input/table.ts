@@ -72,7 +72,7 @@ function tableReader(grid: Grid, options: TableOptions, view: string, known: rea
   const [resolved, duplicates] = resolveViewOptions(options, { kind: "table", rowSet: options.row ?? "rows" });
   const observation = observationOf(resolved);
   const [declared, earlier] = [declaredTypes(grid, options, view), variablesById(known)];
-  if (!observation.hasVariables && Object.keys(options.types ?? {}).length > 0)
+  if (!observation.hasVariables && declared.size > 0)
     throw new PcmfError(
       "bad-option",
       `View ${show(view)} is of kind ${resolved.kind}, whose columns have no types. Leave them out, or make it a table.`,

@@ -26,7 +26,7 @@ export interface ViewOptions {
 
 export const VIEW_OPTIONS = ["kind", "rowSet", "columnSet", "weight", "duplicates", "rowIds", "columnIds"];
 
-type Resolved = Pick<ViewData, "kind" | "rowSet" | "columnSet" | "weight">;
+type Resolved = Pick<ViewData, "kind" | "rowSet" | "columnSet" | "weight" | "hasDefaultSet">;
 
 export function resolveViewOptions(options: ViewOptions, defaults: Omit<Resolved, "weight">): [Resolved, Duplicates] {
   const { rowSet = defaults.rowSet, columnSet = defaults.columnSet, weight = 1 } = options;
@@ -37,7 +37,9 @@ export function resolveViewOptions(options: ViewOptions, defaults: Omit<Resolved
     throw badOption("weight", "a number from 1e-12 to 1e12", weight);
   }
   const kind = oneOf("kind", options.kind ?? defaults.kind, VIEW_KINDS);
-  return [{ kind, rowSet, columnSet, weight }, oneOf("duplicates", options.duplicates ?? "error", DUPLICATES)];
+  const hasDefaultSet: Resolved["hasDefaultSet"] = [options.rowSet === undefined, options.columnSet === undefined];
+  const duplicates = oneOf("duplicates", options.duplicates ?? "error", DUPLICATES);
+  return [{ kind, rowSet, columnSet, weight, hasDefaultSet }, duplicates];
 }
 
 /** A record's own field, so that a field named `constructor` is not found on every object. */

@@ -1,13 +1,14 @@
-import { sum } from "../arrays.js";
+import leven from "leven";
+import type { GivenId, Id } from "../data/ids.js";
 import { type Variable, variablesById } from "../data/schema.js";
 import { type Unit, unboundedUnit } from "../data/units.js";
 import type { ViewData } from "../data/view.js";
-import { badInput, show } from "../errors.js";
+import { badInput, PcmfError, show, showAll } from "../errors.js";
 import { observationOf } from "../observe/kinds.js";
 import type { Fitted, FittedView } from "./fitted.js";
-import { countsOf, isEmptyVariable } from "./lines.js";
+import { isEmptyVariable } from "./lines.js";
 import { variablesOf } from "./lookup.js";
-import { lineIn, type Subject } from "./subject.js";
+import { type Entity, lineIn, type Subject } from "./subject.js";
 
 /** What turns a column's fitted numbers into values. */
 export interface ColumnDescription {
@@ -24,16 +25,44 @@ export function trainedColumn(view: FittedView, column: number): ColumnDescripti
   };
 }
 
+/** Whether a column of a table is unknown or has no cells. Nothing can be said of its values then. */
+export function lacksUnit(fitted: Fitted, view: FittedView, column: Subject): boolean {
+  if (!observationOf(view).hasVariables) return false;
+  if (column.place >= 0) return isEmptyVariable(fitted, view, column.place);
+  return !lineIn(fitted, column, view, 1)?.values.length;
+}
+
+/** The view's column that a name is likeliest to stand for, if any is near. */
+function nearestColumn(view: FittedView, name: string): Id | undefined {
+  const plain = (id: Id) => String(id).trim().toLowerCase();
+  const mostEdits = Math.ceil(name.length / 3);
+  const distances = view.schema.variables.map(({ id }) =>
+    leven(plain(id), plain(name), { maxDistance: mostEdits + 1 }),
+  );
+  const least = distances.reduce((found, distance) => Math.min(found, distance), Infinity);
+  return least <= mostEdits ? view.schema.variables[distances.indexOf(least)].id : undefined;
+}
+
+export function unknownColumn(view: FittedView, column: GivenId | Entity): PcmfError {
+  const { variables } = view.schema;
+  const known = variablesById(variables).get(String(column));
+  if (known || typeof column === "object") {
+    const reason = known?.type === "text" ? "is free text" : "has no cells";
+    const name = known ? `Column ${show(column)}` : "The new column";
+    return new PcmfError("unknown-id", `${name} of view ${show(view.name)} ${reason}, so it cannot be predicted.`);
+  }
+  const nearest = nearestColumn(view, String(column));
+  const wayOut =
+    nearest === undefined ? `It has ${showAll(variables.map(({ id }) => id))}.` : `Did you mean ${show(nearest)}?`;
+  return new PcmfError("unknown-id", `View ${show(view.name)} has no column ${show(column)}. ${wayOut}`);
+}
+
 export function describeColumn(fitted: Fitted, view: FittedView, column: Subject): ColumnDescription {
   if (!observationOf(view).hasVariables) return trainedColumn(view, 0);
   if (column.place >= 0 && !isEmptyVariable(fitted, view, column.place)) return trainedColumn(view, column.place);
   const line = lineIn(fitted, column, view, 1);
   if (line?.unit && line.values.length > 0) return { unit: line.unit, noiseVariance: 1 / (line.precision ?? 1) };
-  // A variable without cells has no unit of its own, so it borrows the mean of the others'.
-  const counts = countsOf(view, fitted)[1].map((count, place) => (view.schema.units.pivots?.[place] ? 0 : count));
-  const average = (array: Float64Array) => sum(array.map((value, n) => value * counts[n])) / (sum(counts) || 1);
-  const { centres, scales } = view.schema.units;
-  return { unit: unboundedUnit(average(centres), average(scales)), noiseVariance: 1 };
+  return { unit: unboundedUnit(0, 1), noiseVariance: 1 };
 }
 
 /** The variables whose types the model has decided. One without cells could have been of any type. */

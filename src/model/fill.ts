@@ -55,18 +55,18 @@ function optionsOfDraw({ draw, round, ...others }: FillOptions): FillOptions {
   throw new PcmfError("bad-option", `A draw cannot take the option ${clash}. Fill once more for that, without draws.`);
 }
 
+export function checkFillSize(view: string, cells: number): void {
+  const wayOut = "Fit a model, and predict the cells that you need.";
+  withinLimit(`View ${show(view)} has too many cells to fill`, cells, LIMITS.filledCells, wayOut);
+}
+
 export function fill(fitted: Fitted, view: FittedView, given: FillOptions): Filled {
   const options = given.draw === undefined ? given : optionsOfDraw(given);
   if (flag("probabilities", options.probabilities) && hasLevels(view.schema)) checkSharpening(view);
   const level = checkInterval(fitted, view, options.interval);
   const rows = setOn(fitted, view, 0).ids;
   const variables = columnsToFill(fitted, view);
-  withinLimit(
-    `View ${show(view.name)} has too many cells to fill`,
-    rows.length * variables.length,
-    LIMITS.filledCells,
-    "Predict the cells that you need.",
-  );
+  checkFillSize(view.name, rows.length * variables.length);
   const width = setOn(fitted, view, 1).ids.length;
   const isEmpty = variables.map(({ places }) => places.length === 0 || isEmptyVariable(fitted, view, places[0]));
   const filled: Filled = {

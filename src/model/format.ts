@@ -8,7 +8,7 @@ import type { Fitted } from "./fitted.js";
 import { fromFormat1 } from "./format-1.js";
 import { validate } from "./validate.js";
 
-export const FORMAT_VERSION = 2;
+export const FORMAT_VERSION = 3;
 
 const MAGIC = 0x666d6370;
 const CHECKED_FROM = 12;

@@ -5,6 +5,7 @@ import { type ColumnType, categoriesOf, columnTypeOf, unusedOf } from "../data/s
 import type { ViewKind } from "../data/view.js";
 import { PcmfError, show } from "../errors.js";
 import { withoutCells } from "./census.js";
+import { lacksUnit, unknownColumn } from "./columns.js";
 import { type Contribution, explain } from "./explain.js";
 import { allFactors, type FactorOptions, type Factors, factorsOf } from "./factors.js";
 import { type Filled, type FillOptions, fill } from "./fill.js";
@@ -113,7 +114,7 @@ export class ReadOnlyModel {
     return placeOf(fitted.sets[findSet(fitted, set)], id) >= 0;
   }
 
-  /** The number that the model expects in a cell: for a date, milliseconds since 1970. An unseen id is no error: `estimate` flags it. */
+  /** The number that the model expects in a cell: for a date, milliseconds since 1970. An unseen id is no error, unless it names a table's column. */
   predict(view: string, row: GivenId | Entity, column: GivenId | Entity): number {
     const fitted = fittedOf(this);
     const found = findView(fitted, view);
@@ -124,6 +125,7 @@ export class ReadOnlyModel {
       );
     }
     const [own, across] = [row, column].map((who, side) => subjectOf(fitted, found.placements[side].set, who));
+    if (lacksUnit(fitted, found, across)) throw unknownColumn(found, column);
     return predictValue(fitted, found, own, across);
   }
 

@@ -6,7 +6,7 @@ import { observationOf } from "../observe/kinds.js";
 import type { PlacedVariable } from "../observe/variables.js";
 import type { Vectors } from "../solve/term.js";
 import { blendedDeviation, blendedNumber, blendOf } from "./blend.js";
-import { describeColumn, trainedColumn } from "./columns.js";
+import { describeColumn, lacksUnit, trainedColumn } from "./columns.js";
 import type { Fitted, FittedView } from "./fitted.js";
 import { intervalsIn, type PredictedCell } from "./intervals.js";
 import { isEmptyVariable } from "./lines.js";
@@ -28,7 +28,7 @@ export interface Estimate {
   probabilities?: LevelProbability[];
   /** The model knows nothing of this row: the value rests on the mean and the column alone. */
   unseenRow: boolean;
-  /** The same for the column. In a table its unit is then unknown too, so the value means nothing. */
+  /** The same for the column. In a table its unit is then unknown too, so the value is NaN. */
   unseenColumn: boolean;
 }
 
@@ -144,8 +144,9 @@ export function estimate(
   const coded = findCoded(fitted, view, columnId);
   if (coded) return { ...predictCoded(fitted, view, row, coded), unseenRow: row.unseen, unseenColumn: false };
   const column = subjectOf(fitted, view.placements[1].set, columnId);
+  if (lacksUnit(fitted, view, column)) return { value: Number.NaN, unseenRow: row.unseen, unseenColumn: true };
   const round = roundingOf(fitted, view, column.place, options);
-  const flags = { unseenRow: row.unseen, unseenColumn: column.unseen || isEmptyVariable(fitted, view, column.place) };
+  const flags = { unseenRow: row.unseen, unseenColumn: column.unseen };
   const variable = variablesOf(view, fitted).get(String(setOn(fitted, view, 1).ids[column.place]));
   const present = (value: number) => ({
     value: variable?.codec.decode([round(value)]) ?? round(value),

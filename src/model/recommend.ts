@@ -5,7 +5,7 @@ import { PcmfError, show } from "../errors.js";
 import { observationOf } from "../observe/kinds.js";
 import { blendedNumber, blendOf, isBlended } from "./blend.js";
 import { affinitiesOf, logChance } from "./choice.js";
-import { describeColumn } from "./columns.js";
+import { describeColumn, lacksUnit, unknownColumn } from "./columns.js";
 import { addCompanions, companionsOf, lateWeight } from "./companions.js";
 import type { Filter } from "./filter.js";
 import type { Choice, Fitted, FittedView } from "./fitted.js";
@@ -107,6 +107,7 @@ export function recommending(
 ): Recommending {
   const side = sideOf(fitted, view, options.set ?? (typeof who === "object" ? who?.set : undefined));
   const [subject, raw] = [subjectOf(fitted, view.placements[side].set, who), flag("raw", options.raw)];
+  if (side === 1 && lacksUnit(fitted, view, subject)) throw unknownColumn(view, who);
   const { hasVariables, absentIsZero } = observationOf(view);
   const { query: plain, constant } = queryOf(fitted, view, side, subject.mean);
   if (absentIsZero && side === 0 && view.blends?.present?.other === "baseline") plain.fill(0);
@@ -119,7 +120,8 @@ export function recommending(
       : newLine(fitted, view, side, options.seen, () => 0, true);
   const [ranking, choice] = side === 0 && !raw ? [line?.values.length ? view.ranking : undefined, view.choice] : [];
   const by = inOwnUnits ? "own unit" : ranking ? "mix" : popular ? "popularity" : raw ? "prediction" : "discounted";
-  const [counts, { length: others }] = [1 - side, side].map((own) => countsOf(view, fitted)[own]);
+  const counts = countsOf(view, fitted)[1 - side];
+  const others = (view.census?.sizes?.[side] ?? countsOf(view, fitted)[side].length) || 1;
   const [{ set }, query] = [view.placements[1 - side], plain.map((own) => own * (ranking?.factors ?? 1))];
   const [shift, blended] = [shiftOf(view, by, others), blendShift(fitted, view, side, subject, constant)];
   const chosen = (count: number, affinity?: number) =>

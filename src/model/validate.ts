@@ -135,6 +135,7 @@ function validateView(view: FittedView, { sets, factorCount }: Fitted): void {
   validateCells(view, rows.length, columns.length);
   for (const [side, { length }] of view.census ? [rows, columns].entries() : [])
     need(view.census?.counts[side].length === length && view.census.counts[side].every((own) => own >= 0), "cells");
+  need(view.census?.sizes?.every((size) => size >= 0) ?? true, "census");
   if (view.ranking) {
     const { slopes, ...mix } = view.ranking;
     validateCells(slopes, columns.length, columns.length);

@@ -16,7 +16,7 @@ import { tameRange } from "./wild.js";
  * On a log scale, a column without zeros stays above 0. Its largest value bounds predictions, since the exponential
  * magnifies an error beyond it, but not intervals.
  */
-function summariseColumn(
+export function summariseColumn(
   { values, weights }: WeightedValues,
   pivot: number,
   tames: boolean,

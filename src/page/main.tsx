@@ -12,7 +12,7 @@ render(
     <main>
       <StudyView study={study} />
     </main>
-    <footer>Made with pcmf. This page holds the ids, scores, covariates and table columns that it can show.</footer>
+    <footer>Made with pcmf. {study.contents}</footer>
   </>,
   document.body.appendChild(document.createElement("div")),
 );

@@ -1,13 +1,67 @@
 import { listOf } from "../checks.js";
-import { findId, type GivenId, type Id } from "../data/ids.js";
+import type { GivenId, Id } from "../data/ids.js";
 import { PcmfError, show } from "../errors.js";
+import { withoutCells } from "../model/census.js";
+import type { Fitted, FittedView } from "../model/fitted.js";
 import { findSet, placeOf, setOn } from "../model/lookup.js";
 import { fittedOf, type ReadOnlyModel } from "../model/model.js";
 import { isSelfView } from "../model/self-view.js";
-import { patcher, settled, unchanged } from "../update/changes.js";
+import { checkHasCells } from "../model/without-cells.js";
+import { observationOf } from "../observe/kinds.js";
+import { settled, withIds } from "../update/changes.js";
 import { Model } from "../update/model.js";
 import { holdsVariables } from "../update/new-rows.js";
 import { withSoundRegressions } from "../update/regressions.js";
+import { LEFT_OUT } from "../update/update.js";
+import { relearnCurves } from "./curves.js";
+import { withoutEmptyLevels } from "./levels.js";
+import { unitsOfRemainingCells } from "./units.js";
+
+function checkHoldsEntities(fitted: Fitted, set: string): void {
+  findSet(fitted, set);
+  if (holdsVariables(fitted, set))
+    throw new PcmfError("bad-option", `Set ${show(set)} holds the columns of a table. Fit again without them.`);
+}
+
+/** A set's name, and those by which friendships know the same entities. */
+function namesOf(fitted: Fitted, set: string): string[] {
+  const pairs = fitted.views
+    .filter((view) => isSelfView(view, fitted))
+    .map((view) => [0, 1].map((side) => setOn(fitted, view, side).name));
+  return [set, ...pairs.filter((pair) => pair.includes(set)).flat()];
+}
+
+/** Besides their cells, a table may hold copies of its rows' values: as levels, as bounds, and as its curves' landmarks. */
+function withoutCopies(earlier: Fitted, rest: Fitted): Fitted {
+  const hasLostRows = (view: FittedView, index: number) =>
+    observationOf(view).hasVariables &&
+    setOn(rest, view, 0).ids.length < setOn(earlier, earlier.views[index], 0).ids.length;
+  const areChanged = rest.views.map(hasLostRows);
+  if (!areChanged.includes(true)) return rest;
+  const changeTables = (fitted: Fitted, change: (view: FittedView, index: number) => Partial<FittedView>): Fitted => ({
+    ...fitted,
+    views: fitted.views.map((view, index) => (areChanged[index] ? { ...view, ...change(view, index) } : view)),
+  });
+  const bounded = changeTables(rest, (view) => ({ schema: { ...view.schema, units: unitsOfRemainingCells(view) } }));
+  const curved = changeTables(bounded, (view) => ({ curves: relearnCurves(bounded, view) }));
+  return withoutEmptyLevels(curved);
+}
+
+/** `isGone` is asked about the ids of the sets of these `names`. */
+function withoutEntities(fitted: Fitted, names: string[], isGone: (id: Id) => boolean): Fitted {
+  const rest = withIds(
+    fitted,
+    fitted.sets.map(({ name, ids }) => (names.includes(name) ? ids.filter((id) => !isGone(id)) : ids)),
+  );
+  // Some remarks quote cells.
+  const gone = fitted.sets[findSet(fitted, names[0])].ids.filter(isGone);
+  const quotesGone = (remark: string) =>
+    remark.startsWith(LEFT_OUT) || (remark.includes("row ") && gone.some((id) => remark.includes(`row ${show(id)},`)));
+  rest.report = { ...fitted.report, remarks: fitted.report.remarks.filter((remark) => !quotesGone(remark)) };
+  withSoundRegressions(fitted, rest);
+  for (const kept of rest.sets) kept.landmarks = kept.landmarks?.filter((row) => row >= 0);
+  return withoutCopies(fitted, rest);
+}
 
 /**
  * A new model without some entities: their ids, their vectors, and their cells in every view. The others' vectors stay as they are.
@@ -17,28 +71,37 @@ import { withSoundRegressions } from "../update/regressions.js";
  */
 export function remove(model: ReadOnlyModel, set: string, ids: Iterable<GivenId>): Model {
   const fitted = settled(fittedOf(model));
-  const own = fitted.sets[findSet(fitted, set)];
-  if (holdsVariables(fitted, set))
-    throw new PcmfError("bad-option", `Set ${show(set)} holds the columns of a table. Fit again without them.`);
-  const gone = listOf("The ids to remove", ids).map((id): Id => {
-    const place = placeOf(own, id);
-    if (place < 0) throw new PcmfError("unknown-id", `Set ${show(set)} has no id ${show(id)} to remove.`);
-    return own.ids[place];
-  });
-  // Someone's friends know them by another column.
-  const mirrors = fitted.views.map((view) =>
-    isSelfView(view, fitted) ? [0, 1].map((side) => setOn(fitted, view, side).name) : [],
+  checkHoldsEntities(fitted, set);
+  const entities = fitted.sets[findSet(fitted, set)];
+  const gone = new Set(
+    listOf("The ids to remove", ids).map((id) => {
+      const place = placeOf(entities, id);
+      if (place < 0) throw new PcmfError("unknown-id", `Set ${show(set)} has no id ${show(id)} to remove.`);
+      return String(entities.ids[place]);
+    }),
   );
-  const names = [set, ...mirrors.filter((pair) => pair.includes(set)).flat()];
-  const changes = unchanged(fitted);
-  changes.ids = fitted.sets.map(({ name, ids: all }) => {
-    const places = new Set(names.includes(name) ? gone.map((id) => findId(all, id)) : []);
-    return all.filter((_, place) => !places.has(place));
+  fitted.views.forEach(checkHasCells);
+  return new Model(withoutEntities(fitted, namesOf(fitted, set), (id) => gone.has(String(id))));
+}
+
+/**
+ * A model for a server that must hold no customer. It has none of a set's entities, and none of the cells of ratings and clicks.
+ * It keeps how many cells each item had, so it ranks as before for those who are folded in from their ratings and clicks.
+ *
+ * @example
+ * const bytes = removeAll(model, "user").save();
+ */
+export function removeAll(model: ReadOnlyModel, set: string): Model {
+  const whole = settled(fittedOf(model));
+  checkHoldsEntities(whole, set);
+  const counted = withoutCells(whole);
+  const rest = withoutEntities(counted, namesOf(whole, set), () => true);
+  const views = rest.views.map((view) => {
+    const { census } = view;
+    if (!census) return view;
+    const counts = census.counts.map((side, index) => side.slice(0, setOn(rest, view, index).ids.length));
+    const sizes = census.sizes ?? census.counts.map(({ length }) => length);
+    return { ...view, census: { ...census, counts, sizes } };
   });
-  const rest = settled(patcher(changes)());
-  const remarks = fitted.report.remarks.filter((remark) => !gone.some((id) => remark.includes(`row ${show(id)},`)));
-  rest.report = { ...fitted.report, remarks };
-  withSoundRegressions(fitted, rest);
-  for (const kept of rest.sets) kept.landmarks = kept.landmarks?.filter((row) => row >= 0);
-  return new Model(rest);
+  return new Model({ ...rest, views });
 }

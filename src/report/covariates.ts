@@ -1,10 +1,10 @@
 // Puts tables that took no part in the fit beside the model's entities.
-import { type Id, placesAmong } from "../data/ids.js";
+import { countCommon, type Id, placesAmong } from "../data/ids.js";
 import { unusedOf } from "../data/schema.js";
 import type { ViewData, Views } from "../data/view.js";
 import { badInput, show, showAll } from "../errors.js";
 import { sameName } from "../files/columns.js";
-import { areWholeNumbers, countCommon } from "../files/members.js";
+import { areWholeNumbers } from "../files/members.js";
 import { readViews } from "../input/read-views.js";
 import type { Fitted } from "../model/fitted.js";
 import { findSet, setOn, variablesOf } from "../model/lookup.js";

@@ -7,6 +7,7 @@ import type { Fitted } from "../model/fitted.js";
 import { findSet, findView, setOn } from "../model/lookup.js";
 import { fittedOf, type ReadOnlyModel } from "../model/model.js";
 import { type FactorStructure, leadingColumns } from "../model/structure.js";
+import { describeContents } from "./contents.js";
 import { type Covariate, idsOf, readCovariates, setNames } from "./covariates.js";
 import { isSignificant } from "./findings.js";
 import { scoresOf } from "./scores.js";
@@ -140,5 +141,6 @@ export function describeStudy(model: ReadOnlyModel, options: StudyOptions = {}):
     return studySet(fitted, contents, factors, remarks) ?? [];
   });
   const views = studyViews(fitted, structure);
-  return { summary: summarise(model, views, factors), remarks, views, factors, associations, sets };
+  const contents = describeContents({ sets, factors });
+  return { summary: summarise(model, views, factors), contents, remarks, views, factors, associations, sets };
 }

@@ -25,7 +25,7 @@ export function studyPage(study: Study, options: { title?: string } = {}): strin
 <style>${style}</style>
 </head>
 <body>
-<noscript><p>${escaped(study.summary.join(" "))}</p><p>The figures need JavaScript.</p></noscript>
+<noscript><p>${escaped([...study.summary, study.contents].join(" "))}</p><p>The figures need JavaScript.</p></noscript>
 <script type="application/json" id="study">${JSON.stringify(study).replaceAll("<", "\\u003c")}</script>
 <script>${script}</script>
 </body>

@@ -80,6 +80,8 @@ export interface StudySet {
 export interface Study {
   /** What was fitted, what is missing and how well the fit did, in sentences. */
   summary: string[];
+  /** What it holds of single entities, which decides who may see it. */
+  contents: string;
   remarks: string[];
   views: StudyView[];
   /** The strongest first. */

@@ -8,7 +8,6 @@ import { copyById, findId, type Id, placesAmong } from "../data/ids.js";
 import type { Fitted, LineCells, PatchableCells } from "../model/fitted.js";
 import { lineOf, rowCells } from "../model/lines.js";
 import { vectorAt } from "../model/lookup.js";
-import { checkHasCells } from "../model/without-cells.js";
 import { Versioned } from "./versioned.js";
 
 export type Cell = [value: number, weight: number];
@@ -49,7 +48,6 @@ export function settled(fitted: Fitted): Fitted {
 }
 
 export function unchanged(base: Fitted): Changes {
-  base.views.forEach(checkHasCells);
   return {
     base,
     ids: base.sets.map(({ ids }) => ids),
@@ -190,7 +188,14 @@ export function patcher({ base, ids, vectors, patches }: Changes): () => Fitted 
     const slopes =
       ranking && patchedCells(ranking.slopes, (_, source) => rowCells(ranking.slopes, source), [columns, columns], []);
     const own = { ...view, isLate: areLate[index], ranking: slopes && { ...ranking, slopes } };
-    return patchedCells(own, (side, place) => lineOf(base, view, side, place), [rows, columns], patches[index]);
+    // Of a view without its cells, no line is asked for but to build its empty arrays.
+    const held = view.census ? { ...view, census: undefined } : view;
+    return patchedCells(own, (side, place) => lineOf(base, held, side, place), [rows, columns], patches[index]);
   };
   return () => ({ ...base, sets: base.sets.map(patchedSet), views: base.views.map(patchedView) });
+}
+
+/** The same model with only some of each set's ids, and so without the others' vectors and cells. */
+export function withIds(fitted: Fitted, ids: Id[][]): Fitted {
+  return settled(patcher({ ...unchanged(fitted), ids })());
 }

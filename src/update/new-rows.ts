@@ -1,6 +1,6 @@
 // Reads an update's view as rows of cells in the model's own terms.
 import { range } from "../arrays.js";
-import { findId, type Id } from "../data/ids.js";
+import { countCommon, findId, type Id } from "../data/ids.js";
 import type { ViewData } from "../data/view.js";
 import { badInput, show } from "../errors.js";
 import { checkTypes } from "../model/columns.js";
@@ -9,12 +9,15 @@ import { isEmptyVariable } from "../model/lines.js";
 import { setOn } from "../model/lookup.js";
 import { observationOf } from "../observe/kinds.js";
 import { columnGroups } from "../observe/variables.js";
+import type { AgedView } from "./ageing.js";
+import { checkScale } from "./scale.js";
 
 export interface NewCell {
   column: Id;
   value: number;
   weight: number;
   time: number;
+  freshness: number;
 }
 
 export interface NewRows {
@@ -28,11 +31,20 @@ export function holdsVariables(fitted: Fitted, name: string): boolean {
   return fitted.views.some((view) => observationOf(view).hasVariables && setOn(fitted, view, 1).name === name);
 }
 
+/** Whether most of each side's ids are the other side's, and none its own. */
+function holdsOppositeIds(fitted: Fitted, view: FittedView, { rowIds, columnIds }: ViewData): boolean {
+  return [rowIds, columnIds].every(
+    (ids, side) =>
+      countCommon(ids, setOn(fitted, view, side).ids) === 0 &&
+      2 * countCommon(ids, setOn(fitted, view, 1 - side).ids) > ids.length,
+  );
+}
+
 function obstacle(fitted: Fitted, base: FittedView, data: ViewData): string | false | undefined {
   const [rows, columns] = [0, 1].map((side) => setOn(fitted, base, side).name);
   if (data.kind !== base.kind) return `is of kind ${data.kind}. Give it the model's, ${base.kind}`;
   if (data.positional[0]) return "has no row ids. Give them";
-  if (rows !== columns && (data.rowSet === columns || data.columnSet === rows))
+  if (rows !== columns && (data.rowSet === columns || data.columnSet === rows || holdsOppositeIds(fitted, base, data)))
     return "has its rows and columns swapped. Transpose it";
   if (data.weight !== 1 && data.weight !== base.weight) return "keeps the model's weight. Leave it out";
   return (
@@ -43,10 +55,11 @@ function obstacle(fitted: Fitted, base: FittedView, data: ViewData): string | fa
 }
 
 /** `base` is the view as it was before any updates. */
-export function newRows(fitted: Fitted, view: FittedView, base: FittedView, data: ViewData): NewRows {
+export function newRows(fitted: Fitted, view: FittedView, base: FittedView, data: AgedView): NewRows {
   const problem = obstacle(fitted, base, data);
   if (problem) throw badInput(`View ${show(data.name)} ${problem}.`);
   checkTypes(fitted, view, data);
+  checkScale(base, data);
   const [ignored, groups] = [new Set<Id>(), columnGroups(data)];
   const [isRow, isColumn] = [0, 1].map((side) => {
     const { name, ids } = setOn(fitted, view, side);
@@ -72,6 +85,7 @@ export function newRows(fitted: Fitted, view: FittedView, base: FittedView, data
           value: data.values[cell],
           weight: data.weights ? data.weights[cell] / (base.weightUnit as number) : 1,
           time: data.times?.[cell] ?? 0,
+          freshness: data.freshness?.[cell] ?? 1,
         })),
     ];
   });

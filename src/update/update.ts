@@ -1,5 +1,5 @@
 // Adds cells to a model. The entities that they touch are solved again, and everything that the fit learned stays as it is.
-import { mean } from "../arrays.js";
+import { mean, sum } from "../arrays.js";
 import { copyById, findId, type Id, unitedIds } from "../data/ids.js";
 import type { ViewData } from "../data/view.js";
 import { show, showAll } from "../errors.js";
@@ -8,7 +8,9 @@ import type { Fitted, FittedView } from "../model/fitted.js";
 import { countsOf, lineOf } from "../model/lines.js";
 import { findView, setOn } from "../model/lookup.js";
 import { isSelfView } from "../model/self-view.js";
+import { checkHasCells } from "../model/without-cells.js";
 import { observationOf } from "../observe/kinds.js";
+import { type AgedView, onOneClock } from "./ageing.js";
 import { areMany, type Cell, type Changes, type Patch, patcher, settled, unchanged } from "./changes.js";
 import { type NewCell, newRows } from "./new-rows.js";
 import { withSoundRegressions } from "./regressions.js";
@@ -36,15 +38,17 @@ function changedCells(fitted: Fitted, view: FittedView, id: Id, given: NewCell[]
     earlier.set(String(columnIds[column]), [line.values[cell], line.weights?.[cell] ?? 1]);
   });
   const decay = view.ranking?.decay ?? 0;
-  // The new cells are the latest, so the earlier ones fade by their number.
+  // The new cells are the latest, so the earlier ones fade by their number. One that the clock shows to be old counts for less.
   const fades = fadesOf(new Float64Array(given.map(({ time }) => time)), decay);
   const changed = new Map(decay ? earlier : []);
-  const fading = (largest(fades) / largest(line?.weights ?? [1])) * (1 - decay) ** given.length;
+  const fading =
+    (largest(fades) / largest(line?.weights ?? [1])) * (1 - decay) ** sum(given.map((cell) => cell.freshness));
   for (const cell of changed.values()) cell[1] *= fading;
   const fresh = given.filter(({ column }) => !earlier.has(String(column)));
-  given.forEach(({ column, value, weight }, n) => {
+  given.forEach(({ column, value, weight, freshness }, n) => {
     const count = observationOf(view).absentIsZero ? (earlier.get(String(column))?.[0] ?? 0) : 0;
-    changed.set(String(column), [count + value, weight * fades[n]]);
+    const recency = decay ? Math.max(freshness * fades[n], changed.get(String(column))?.[1] ?? 0) : 1;
+    changed.set(String(column), [count + value, weight * recency]);
   });
   const typical = decay ? mean(Array.from(changed.values(), (cell) => cell[1])) : 1;
   for (const cell of changed.values()) cell[1] /= typical;
@@ -62,7 +66,19 @@ function addTo(patch: Patch, id: Id, cells: Iterable<[string, Cell]>): void {
 /** Starts the remarks that hold for one update alone. */
 export const LEFT_OUT = "The last update left out";
 
-export function update(fitted: Fitted, views: ViewData[]): Fitted {
+export function update(earlier: Fitted, views: ViewData[]): Fitted {
+  earlier.views.forEach(checkHasCells);
+  let fitted = earlier;
+  const agedViews: AgedView[] = [];
+  for (const view of views) {
+    const aged = onOneClock(fitted, view);
+    fitted = aged.fitted;
+    agedViews.push(aged.data);
+  }
+  return addCells(fitted, agedViews);
+}
+
+function addCells(fitted: Fitted, views: AgedView[]): Fitted {
   const changes = continued(fitted);
   const given = views.map((data) => {
     const view = findView(fitted, data.name);

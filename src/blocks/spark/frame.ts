@@ -5,6 +5,7 @@ import { show } from "../../errors.js";
 import { columnName } from "../../files/columns.js";
 import { type FileError, fileError } from "../../files/errors.js";
 import { EventColumn } from "../../files/events.js";
+import { type Moment, WATCHED_TIMES } from "../../files/half-life.js";
 import { IdColumn, NO_ID, NumberColumn } from "../../files/long-columns.js";
 import { Markers } from "../../files/missing.js";
 import type { Sheet } from "../../files/sheet.js";
@@ -50,6 +51,12 @@ export class Frame {
 
   async aggregate(expression: string): Promise<number> {
     return (await this.driver.ask<{ value: number }>("aggregate", { frame: this.frame, expression }))[0].value;
+  }
+
+  /** The latest moments of an expression for times. */
+  async latest(expression: string): Promise<Moment[]> {
+    const asked = { frame: this.frame, expression: `nanvl(${expression}, NULL)`, most: WATCHED_TIMES };
+    return (await this.driver.ask<{ moments: Moment[] }>("latest", asked))[0].moments;
   }
 
   #refuse(column: number, problem: string): FileError {

@@ -175,6 +175,12 @@ class Driver:
         own[name] = table["key"].combine_chunks()
         return {"values": [as_json(key) for key in own[name].to_pylist()], "counts": table["count"].to_pylist()}, []
 
+    def latest(self, _, frame, expression, most):
+        """The largest values of an expression, with how many lines have each."""
+        times = self.kept[frame]["frame"].selectExpr(f"{expression} AS time").dropna()
+        rows = times.groupBy("time").count().orderBy("time", ascending=False).limit(most).collect()
+        return {"moments": [{"time": time, "lines": lines} for time, lines in rows]}, []
+
     def aggregate(self, _, frame, expression):
         return {"value": self.kept[frame]["frame"].selectExpr(expression).first()[0]}, []
 

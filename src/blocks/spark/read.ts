@@ -2,7 +2,7 @@
 import { resolve } from "node:path";
 import { sum } from "../../arrays.js";
 import { fileError } from "../../files/errors.js";
-import { fadingOf } from "../../files/events.js";
+import { clockOf } from "../../files/half-life.js";
 import type { LineReader } from "../../files/long-lines.js";
 import { formatOf, type InputFile, viewName } from "../../files/options.js";
 import type { StoredLines } from "../../files/reading.js";
@@ -109,7 +109,9 @@ export async function readOnSpark(driver: Driver, reader: LineReader): Promise<S
     weights: multiples.join(" * ") || undefined,
     times: roles.times === undefined ? undefined : frame.times(roles.times),
   };
-  const latest = numbers.times && (await frame.aggregate(`max(${numbers.times})`));
+  const clock = numbers.times
+    ? clockOf(sheet, layout.time as number, await frame.latest(numbers.times), count)
+    : undefined;
   const withId = sides.map(({ counts }) => sum(counts));
   const kept = withId.includes(count)
     ? Math.min(...withId)
@@ -118,7 +120,7 @@ export async function readOnSpark(driver: Driver, reader: LineReader): Promise<S
   return {
     totals: { ids: sides.map(({ ids }) => ids), count, kept },
     counts: sides.map(({ counts }) => counts),
-    fading: fadingOf(sheet, latest || 0),
+    clock,
     async deal(byCode, bounds) {
       const places = sides.map(({ codes }, side) => codes.map((code) => byCode[side][code] ?? -1));
       const asked = { frame: opened.frame, columns: ["`rows`", "`columns`", ...selected], blocks: bounds.length - 1 };

@@ -9,7 +9,7 @@ import type { ReadOnlyModel, ViewInfo } from "../../model/model.js";
 import { codecOf } from "../../observe/variables.js";
 import { count } from "../../words.js";
 import { readAndDescribe } from "../describe-files.js";
-import { addFileFlags, type FileFlags, inputFiles } from "../file-flags.js";
+import { addFileFlags, type FileFlags, inputFiles, SETTLED_FLAGS } from "../file-flags.js";
 import { CAP_FLAG, CONFIDENCE_FLAG, THREADS_FLAG } from "../fit-flags.js";
 import { command, JSON_FLAG, number, numbers, repeated, SEED_FLAG } from "../flags.js";
 import { readForModel } from "../model-files.js";
@@ -61,7 +61,7 @@ async function runEvaluate(
 ): Promise<void> {
   const model = await loadModel(path);
   const results: Evaluation[] = [];
-  for (const [view, { data }] of await readForModel(model, await inputFiles(paths, flags), flags)) {
+  for (const [view, { data }] of await readForModel(model, await inputFiles(paths, flags), { view: flags.view })) {
     remarkUnknown(model, view, data);
     results.push(...evaluate(model, { [view.name]: viewOf(data) }, { count: flags.count }));
   }
@@ -148,7 +148,7 @@ export function addEvaluateCommands(program: Command): void {
     .option("--view <name>", "the view (default: the one that the header picks)")
     .option("--count <n>", "the length of the ranked lists (default: 10)", number)
     .option(...JSON_FLAG);
-  addFileFlags(scoring).action(runEvaluate);
+  addFileFlags(scoring, SETTLED_FLAGS).action(runEvaluate);
   const comparing = command(
     program,
     "compare <files...>",

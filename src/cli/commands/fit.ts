@@ -2,13 +2,14 @@ import { mkdir } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { type Command, Option } from "commander";
 import { fraction, wholeNumber } from "../../checks.js";
+import type { ViewData } from "../../data/view.js";
 import { badInput, PcmfError, showAll } from "../../errors.js";
 import { proposeAsTable } from "../../files/advice/long.js";
 import { FileError } from "../../files/errors.js";
 import type { ReadFiles } from "../../files/read.js";
 import { encodeFilled, OUTPUT_FORMATS, outputFormatOf, outputName, tableFiles } from "../../files/write-filled.js";
 import { LIMITS } from "../../limits.js";
-import type { FillOptions } from "../../model/fill.js";
+import { checkFillSize, type FillOptions } from "../../model/fill.js";
 import type { ReadOnlyModel } from "../../model/model.js";
 import { observationOf } from "../../observe/kinds.js";
 import { count } from "../../words.js";
@@ -86,6 +87,22 @@ function checkHasTable({ readings }: ReadFiles): void {
   );
 }
 
+/** A filled table has a row for every id of its set, in whichever file. */
+function checkFillSizes({ readings, files }: ReadFiles): void {
+  const all = readings.map(({ data }) => data);
+  const heights = new Map<string, number>();
+  for (const [index, { name, rowSet }] of all.entries()) {
+    if (!readings[index].table) continue;
+    const idsOf = (view: ViewData) => [
+      view.rowSet === rowSet ? view.rowIds : [],
+      view.columnSet === rowSet ? view.columnIds : [],
+    ];
+    const height = heights.get(rowSet) ?? new Set(all.flatMap(idsOf).flat().map(String)).size;
+    heights.set(rowSet, height);
+    checkFillSize(name, height * files[index].columns);
+  }
+}
+
 async function runFill(
   paths: string[],
   flags: Flags & FillOptions & { draws?: number; verbatim?: boolean; outputFormat?: (typeof OUTPUT_FORMATS)[number] },
@@ -106,6 +123,7 @@ async function runFill(
     );
   const start = flags.start === undefined ? undefined : await loadModel(flags.start);
   const read = await readAndDescribe(paths, flags, start, { check: checkHasTable });
+  checkFillSizes(read);
   const names = tableFiles(read).map((file) => outputName(read, file, outputFormatOf(file, format)));
   if (new Set(names).size < names.length)
     throw badInput("Two tables have the same file name, so one would overwrite the other. Rename one.");

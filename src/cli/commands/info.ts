@@ -8,7 +8,7 @@ import { lacksCells } from "../../model/without-cells.js";
 import { observationOf } from "../../observe/kinds.js";
 import { sizeOf } from "../../report/views.js";
 import { count, percent } from "../../words.js";
-import { addFileFlags, type FileFlags, inputFiles } from "../file-flags.js";
+import { addFileFlags, type FileFlags, inputFiles, SETTLED_FLAGS } from "../file-flags.js";
 import { command, JSON_FLAG, OUTPUT_FILE_FLAG, VERBATIM_FLAG } from "../flags.js";
 import { foldInFiles, namedSet } from "../model-files.js";
 import { aligned, report } from "../output.js";
@@ -185,5 +185,5 @@ export function addInfoCommands(program: Command): void {
     .option("--set <name>", "the set of the new entities (default: the first file's rows)")
     .option(...OUTPUT_FILE_FLAG)
     .option(...VERBATIM_FLAG);
-  addFileFlags(foldIn).action(runFactors);
+  addFileFlags(foldIn, SETTLED_FLAGS).action(runFactors);
 }

@@ -10,23 +10,30 @@ import { FORM_OPTIONS } from "../../files/options.js";
 import { openFile } from "../../files/read.js";
 import { keyName } from "../../files/reading.js";
 import { keyOf } from "../../files/row-ids.js";
+import { unknownColumn } from "../../model/columns.js";
 import { findView } from "../../model/lookup.js";
 import { fittedOf } from "../../model/model.js";
 import type { EstimateOptions } from "../../model/present.js";
 import { observationOf } from "../../observe/kinds.js";
 import { codecOf } from "../../observe/variables.js";
 import { count } from "../../words.js";
-import { addFileFlags, type FileFlags, inputFiles } from "../file-flags.js";
+import { addFileFlags, type FileFlags, FORM_FLAGS, fileFlagsBut, inputFiles, SETTLED_FLAGS } from "../file-flags.js";
 import { command, number, OUTPUT_FILE_FLAG, ROUND_FLAG, repeated, TYPICAL_FLAG, VERBATIM_FLAG } from "../flags.js";
+import { idColumns } from "../id-columns.js";
 import { modelId } from "../lookup-files.js";
-import { foldInFiles, idColumns, modelVariables, viewFor } from "../model-files.js";
+import { foldInFiles, modelVariables, viewFor } from "../model-files.js";
 import { remark } from "../output.js";
 import { type RecordFlags, recordWriter } from "../record-writer.js";
 import { loadModel } from "../saved-model.js";
+import { refuseFlags } from "../unused-flags.js";
 
 type Flags = FileFlags & EstimateOptions & RecordFlags & { view?: string; new?: string[]; set?: string };
 
+/** The list of cells to predict has only ids. */
+const NEW_FILE_FLAGS = ["set", ...fileFlagsBut([...FORM_FLAGS, "long", "name", "row", "column", "ignore"])];
+
 async function runPredict(modelPath: string, path: string, flags: Flags): Promise<void> {
+  if (!flags.new) refuseFlags(flags, NEW_FILE_FLAGS, "is for the files of --new, and none is given");
   const model = await loadModel(modelPath);
   const [file, ...newFiles] = await inputFiles([path, ...(flags.new ?? [])], flags);
   const folded = newFiles.length > 0 ? await foldInFiles(model, newFiles, flags.set) : undefined;
@@ -38,7 +45,11 @@ async function runPredict(modelPath: string, path: string, flags: Flags): Promis
     ...opened,
     file: { ...file, options: idsAsKept(opened, findView(fittedOf(model), view.name).reading) },
   };
-  const [columns, sets, { interval, typical, round }] = [idColumns(sheet, view), [view.rowSet, view.columnSet], flags];
+  const [columns, sets, { interval, typical, round }] = [
+    idColumns(sheet, model, view),
+    [view.rowSet, view.columnSet],
+    flags,
+  ];
   const keys = [findKey(sheet) ?? [columns[0]], [columns[1]]];
   const inOrder = <T>(pair: T[]) => (columns[0] < columns[1] ? pair : [pair[1], pair[0]]);
   const header = [
@@ -100,10 +111,10 @@ async function runPredict(modelPath: string, path: string, flags: Flags): Promis
   remark(
     `Predicted ${count(total, "cell")} of view ${show(view.name)}.${unseen > 0 ? ` ${count(unseen, "cell")} had an unseen id, and got the mean plus what is known of the other id.` : ""}`,
   );
-  if (unknownColumns.size > 0)
-    remark(
-      `The predictions for ${showAll([...unknownColumns])} are empty: no such column was fitted. Check the spelling, and the columns that pcmf info reports as unused or empty.`,
-    );
+  if (unknownColumns.size === 0) return;
+  const [first] = unknownColumns;
+  const { message } = unknownColumn(findView(fittedOf(model), view.name), first);
+  remark(`The predictions for ${showAll([...unknownColumns])} are empty: no such column was fitted. ${message}`);
 }
 
 export function addPredictCommand(program: Command): void {
@@ -121,5 +132,5 @@ export function addPredictCommand(program: Command): void {
     .option("--set <name>", "the set of the new entities (default: the first new file's rows)")
     .option(...OUTPUT_FILE_FLAG)
     .option(...VERBATIM_FLAG);
-  addFileFlags(predict).action(runPredict);
+  addFileFlags(predict, SETTLED_FLAGS).action(runPredict);
 }

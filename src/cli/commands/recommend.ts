@@ -10,7 +10,7 @@ import { fittedOf, type ReadOnlyModel, type ViewInfo } from "../../model/model.j
 import type { RankingOptions, Scored } from "../../model/ranking.js";
 import { lacksCells } from "../../model/without-cells.js";
 import { observationOf } from "../../observe/kinds.js";
-import { addFileFlags, addFormFlags, type FileFlags, inputFiles } from "../file-flags.js";
+import { addFileFlags, type FileFlags, FORM_FLAGS, fileFlagsBut, inputFiles, SETTLED_FLAGS } from "../file-flags.js";
 import { command, JSON_FLAG, number, OUTPUT_FILE_FLAG, repeated, VERBATIM_FLAG } from "../flags.js";
 import { listedIds, modelId, readNames } from "../lookup-files.js";
 import { foldInFiles, namedSet, namedView, setWith } from "../model-files.js";
@@ -20,6 +20,7 @@ import { loadModel } from "../saved-model.js";
 import { recommendOnSpark, withSeenFiles } from "../seen-files.js";
 import { print } from "../standard-output.js";
 import { SPARK_FLAG } from "../stores.js";
+import { refuseFlags } from "../unused-flags.js";
 
 interface ListFlags extends RecordFlags, FileFlags {
   set?: string;
@@ -78,6 +79,7 @@ async function printLists(
   { namesFile, inputs }: { namesFile?: InputFile; inputs: string[] },
 ): Promise<void> {
   if (flags.json && flags.output) throw new PcmfError("bad-option", "Give --json or --output, not both.");
+  if (flags.json) refuseFlags(flags, ["verbatim"], "is for CSV, and --json escapes nothing");
   const [title, names] = namesFile ? await readNames(namesFile) : [];
   const nameOf = (id?: Id) => (id === undefined ? undefined : names?.get(String(id)));
   if (flags.json) {
@@ -106,6 +108,8 @@ async function printLists(
 /** The flags that say how to read a file hold for the new cells and for the names. */
 async function listFiles(model: string, flags: ListFlags & { new?: string[]; seen?: string[] }) {
   const paths = [...(flags.new ?? []), ...(flags.names === undefined ? [] : [flags.names])];
+  if (!flags.new && !flags.seen)
+    refuseFlags(flags, fileFlagsBut(FORM_FLAGS), "is for the files of --new or --seen, and none is given");
   // With --seen they are for its files.
   const newFiles = await inputFiles(paths, flags.seen ? {} : flags);
   const inputs = [model, ...paths, ...(flags.seen ?? []), ...(flags.allowFile ?? []), ...(flags.denyFile ?? [])];
@@ -230,7 +234,7 @@ export function addRecommendCommands(program: Command): void {
       "rank by the bare prediction: ratings however unlikely to be chosen, and clicks by the factors alone",
     )
     .option("--explain", "add the row's cell that contributed most");
-  addFileFlags(addListFlags(recommend)).action(runRecommend);
+  addFileFlags(addListFlags(recommend), SETTLED_FLAGS).action(runRecommend);
   const similar = command(
     program,
     "similar <model> [id]",
@@ -238,5 +242,5 @@ export function addRecommendCommands(program: Command): void {
     "similar shop.pcmf 1 --set movieId --names movies.csv",
   );
   similar.option("--set <name>", "the set that the id belongs to (needed if it is in several)");
-  addFormFlags(addListFlags(similar)).action(runSimilar);
+  addFileFlags(addListFlags(similar), fileFlagsBut(FORM_FLAGS)).action(runSimilar);
 }

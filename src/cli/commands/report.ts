@@ -7,11 +7,12 @@ import { describeStudy } from "../../report/describe.js";
 import { describeAssociation, isSignificant } from "../../report/findings.js";
 import { readCovariateFile, readNamesFile } from "../../report/side-files.js";
 import { describeFile } from "../describe-files.js";
-import { addFileFlags, type FileFlags, inputFiles } from "../file-flags.js";
+import { addFileFlags, type FileFlags, FORM_FLAGS, fileFlagsBut, inputFiles } from "../file-flags.js";
 import { command, JSON_FLAG, repeated } from "../flags.js";
 import { remark, report } from "../output.js";
 import { loadModel } from "../saved-model.js";
 import { holdsFile } from "../standard-output.js";
+import { refuseFlags } from "../unused-flags.js";
 import { checkOutput, writeFiles } from "../write-files.js";
 
 const LISTED_ASSOCIATIONS = 10;
@@ -41,11 +42,11 @@ async function readSideFiles(model: ReadOnlyModel, flags: Flags) {
 }
 
 async function runReport(path: string, flags: Flags): Promise<void> {
-  const { output, title, json, covariates, names, ...reading } = flags;
+  const { output, title, json, covariates, names } = flags;
   if (output === undefined && (!json || title !== undefined))
     throw new PcmfError("bad-option", "Give -o study.html for the page, or --json alone for its numbers.");
-  if (!covariates && !names && Object.keys(reading).length > 0)
-    throw new PcmfError("bad-option", "The flags for reading files need a file. Give --covariates or --names.");
+  if (!covariates && names)
+    refuseFlags(flags, fileFlagsBut([...FORM_FLAGS, "row-set"]), "is for the files of --covariates, and none is given");
   if (output !== undefined) await checkOutput(output, [path, ...(covariates ?? []), ...(names ?? [])]);
   const model = await loadModel(path);
   const study = describeStudy(model, await readSideFiles(model, flags));
@@ -58,6 +59,7 @@ async function runReport(path: string, flags: Flags): Promise<void> {
     ...study.summary,
     ...study.associations.filter(isSignificant).slice(0, LISTED_ASSOCIATIONS).map(describeAssociation),
     ...study.remarks,
+    study.contents,
     ...(holdsFile() ? [] : [`Wrote ${output}.`]),
   ]);
 }
@@ -85,6 +87,7 @@ export function addReportCommand(program: Command): void {
     "event",
     "events",
     "half-life",
+    "as-of",
   ];
   addFileFlags(own, [...ofCells, "column-set", "by-position", "kind", "weight"]).action(runReport);
 }

@@ -8,12 +8,12 @@ import { viewOf } from "../../input/view.js";
 import { setOn } from "../../model/lookup.js";
 import { fittedOf } from "../../model/model.js";
 import { observationOf } from "../../observe/kinds.js";
-import { remove } from "../../remove/remove.js";
+import { remove, removeAll } from "../../remove/remove.js";
 import { sizeOf } from "../../report/views.js";
 import type { Model } from "../../update/model.js";
 import { LEFT_OUT } from "../../update/update.js";
 import { count } from "../../words.js";
-import { addFileFlags, type FileFlags, inputFiles } from "../file-flags.js";
+import { addFileFlags, type FileFlags, inputFiles, SETTLED_FLAGS } from "../file-flags.js";
 import { command, JSON_FLAG, repeated, VERBATIM_FLAG } from "../flags.js";
 import { idsInLists, readIdLists } from "../lookup-files.js";
 import { lacksValues, readForModel, setWith } from "../model-files.js";
@@ -21,6 +21,7 @@ import { remark, report } from "../output.js";
 import { writeRecords } from "../record-writer.js";
 import { changeModel, loadModel } from "../saved-model.js";
 import { holdsFile } from "../standard-output.js";
+import { refuseFlags } from "../unused-flags.js";
 import { checkOutput } from "../write-files.js";
 
 interface SaveFlags {
@@ -30,21 +31,6 @@ interface SaveFlags {
 
 const OUTPUT_FLAG = ["-o, --output <model>", "where to save the new model, which may be the old one's place"] as const;
 const SET_FLAG = ["--set <name>", "the set that the ids belong to (needed if they are in several)"] as const;
-
-/** The model settles kinds, types, sets and weights. */
-const SETTLED_FLAGS = [
-  "implicit",
-  "kind",
-  "type",
-  "order",
-  "category",
-  "number",
-  "row-set",
-  "column-set",
-  "by-position",
-  "weight",
-  "zeros",
-];
 
 function sayNewRemarks(said: string[], changed: Model): void {
   for (const own of changed.report.remarks) if (!said.includes(own)) remark(own);
@@ -85,7 +71,7 @@ async function changeAndReport(
 async function updateFromFiles(earlier: Model, files: InputFile[], view?: string): Promise<Model> {
   // Files of different views go in together, so that a new item is solved from all that is known of it.
   const updates: Map<string, View>[] = [];
-  for (const [{ name }, reading] of await readForModel(earlier, files, { view, areNew: true })) {
+  for (const [{ name }, reading] of await readForModel(earlier, files, { view, areNew: true, isUpdate: true })) {
     if (lacksValues(reading))
       throw fileError(
         reading.file,
@@ -120,14 +106,16 @@ async function runUpdate(
 async function runRemove(
   path: string,
   given: string[],
-  flags: SaveFlags & { set?: string; file?: string[] },
+  flags: SaveFlags & { set?: string; file?: string[]; all?: boolean },
 ): Promise<void> {
-  if (given.length === 0 && !flags.file) throw new PcmfError("bad-option", "Give the ids to remove, or --file FILE.");
+  if ((given.length > 0 || flags.file !== undefined) === Boolean(flags.all))
+    throw new PcmfError("bad-option", "Give the ids to remove or --file FILE, or else --all.");
   await checkOutput(flags.output, flags.file ?? []);
   const lists = await readIdLists(flags.file);
   await changeAndReport(path, flags, async (earlier) => {
     const set = setWith(earlier, given, flags.set);
-    const model = remove(earlier, set, [...given, ...idsInLists(earlier, set, lists)]);
+    const ids = [...given, ...idsInLists(earlier, set, lists)];
+    const model = flags.all ? removeAll(earlier, set) : remove(earlier, set, ids);
     sayNewRemarks(earlier.report.remarks, model);
     return model;
   });
@@ -138,6 +126,7 @@ async function runCells(
   id: string,
   flags: { set?: string; json?: boolean; verbatim?: boolean },
 ): Promise<void> {
+  if (flags.json) refuseFlags(flags, ["verbatim"], "is for CSV, and --json escapes nothing");
   const model = await loadModel(path);
   const cells = model.cellsOf(setWith(model, [id], flags.set), id);
   if (flags.json) return report(flags, cells, () => []);
@@ -155,7 +144,7 @@ export function addUpdateCommands(program: Command): void {
     .requiredOption(...OUTPUT_FLAG)
     .option("--view <name>", "the view that the files belong to (default: by their headers)")
     .option(...JSON_FLAG);
-  addFileFlags(update, SETTLED_FLAGS).action(runUpdate);
+  addFileFlags(update, [...SETTLED_FLAGS, "zeros"]).action(runUpdate);
   command(
     program,
     "remove <model> [ids...]",
@@ -165,6 +154,7 @@ export function addUpdateCommands(program: Command): void {
     .requiredOption(...OUTPUT_FLAG)
     .option(...SET_FLAG)
     .option("--file <file>", "also remove the ids in this file's first column (repeatable)", repeated)
+    .option("--all", "remove the whole set, for a server that folds each one in; how many had each item is kept")
     .option(...JSON_FLAG)
     .action(runRemove);
   command(

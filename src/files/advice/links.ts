@@ -1,21 +1,11 @@
 // Finds links by the ids themselves: over both sides of each file, its header, and its other columns that could hold ids.
 import { range } from "../../arrays.js";
-import { type Id, sortIds } from "../../data/ids.js";
+import { countCommon, FEW, type Id, overlap, sortIds } from "../../data/ids.js";
 import { show, showAll } from "../../errors.js";
 import { columnName, optionName, sameName } from "../columns.js";
 import { cleanField } from "../csv.js";
 import { ambiguous, type FileError, type Proposal, propose } from "../errors.js";
-import {
-  arePlaces,
-  areWholeNumbers,
-  countCommon,
-  FEW,
-  hasNoIds,
-  type Member,
-  orderedIds,
-  overlap,
-  partnersOf,
-} from "../members.js";
+import { arePlaces, areWholeNumbers, hasNoIds, type Member, orderedIds, partnersOf } from "../members.js";
 import { areKindred, isEntityName, isSampleName } from "../names.js";
 import type { FileOptions } from "../options.js";
 import type { Reading } from "../reading.js";

@@ -1,13 +1,14 @@
 // What to propose when a file that was read as a list of cells does not hold up as one.
 import { show } from "../../errors.js";
 import type { DuplicateCell } from "../../input/compress.js";
+import { isCountName } from "../../input/counts.js";
 import { observationOf } from "../../observe/kinds.js";
 import { columnName, optionName } from "../columns.js";
 import { type FileError, fileError, lineName, type Proposal, propose } from "../errors.js";
 import type { LongLayout } from "../layout.js";
 import type { StrayField } from "../long-columns.js";
 import { couldBeMarker } from "../missing.js";
-import { isCountName, isEntityName } from "../names.js";
+import { isEntityName } from "../names.js";
 import { holdsNumbers, keyOf, tableProposals } from "../row-ids.js";
 import type { Sheet } from "../sheet.js";
 

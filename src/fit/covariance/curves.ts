@@ -87,19 +87,18 @@ function affordable(rows: Float64Array[], variables: number): Float64Array[] {
   return evenlySpaced(rows, count);
 }
 
-/** For those of a table's variables that show any. `rows` are the covariance's examples. */
-export async function learnCurves(
+/** Yields the curve of each `wanted` variable of a table, or undefined if it shows none. `rows` are the covariance's examples. */
+export function* curvesOf(
   fitted: Fitted,
   view: FittedView,
   covariance: Covariance,
   rows: Float64Array[],
-  pause: () => Promise<void>,
-): Promise<Curve[]> {
+  isWanted = (_columns: number[]) => true,
+): Generator<Curve | undefined> {
   const [first, { units }] = [firstColumnOf(fitted, covariance, fitted.views.indexOf(view)), view.schema];
   const variables = [...variablesOf(view, fitted).values()].filter(({ places }) =>
     places.some((place) => units.scales[place] > 0),
   );
-  const curves: Curve[] = [];
   const leastEvidence = CURVES.leastEvidence + Math.log(Math.max(variables.length / CURVES.fewVariables, 1));
   const narrow = fitted.views
     .map(({ schema }) => schema.variables.length)
@@ -107,6 +106,7 @@ export async function learnCurves(
   const used = rows.length < CURVES.fewestRows ? [] : affordable(rows, sum(narrow));
   for (const { places } of variables) {
     const columns = places.map((place) => first + place);
+    if (!isWanted(columns)) continue;
     const having = used.filter((row) => !Number.isNaN(row[columns[0]]));
     // With fewer rows than columns, the covariance has learned the residuals by heart.
     if (having.length < Math.max(CURVES.fewestRows, covariance.means.length)) continue;
@@ -121,7 +121,19 @@ export async function learnCurves(
         (row, at) => scales[n] * (row[column] - covariance.means[column] - blind[at].centred[column]),
       ),
     );
-    const curve = learnCurve(covariance, { columns, scales, rows: blind, residuals }, leastEvidence);
+    yield learnCurve(covariance, { columns, scales, rows: blind, residuals }, leastEvidence);
+  }
+}
+
+export async function learnCurves(
+  fitted: Fitted,
+  view: FittedView,
+  covariance: Covariance,
+  rows: Float64Array[],
+  pause: () => Promise<void>,
+): Promise<Curve[]> {
+  const curves: Curve[] = [];
+  for (const curve of curvesOf(fitted, view, covariance, rows)) {
     if (curve) curves.push(curve);
     await pause();
   }

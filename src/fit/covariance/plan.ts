@@ -1,5 +1,5 @@
 import { evenlySpaced, range, sum } from "../../arrays.js";
-import { countOccupied, countPerRow } from "../../data/cells.js";
+import { type Cells, countOccupied, countPerRow } from "../../data/cells.js";
 import type { Dataset, JoinedView } from "../../data/dataset.js";
 import type { Graph } from "../../data/graph.js";
 import type { Variable } from "../../data/schema.js";
@@ -22,11 +22,16 @@ function widthOf({ views }: Dataset, tables: number[]): number {
   return sum(tables.map((table) => views[table].columnIds.length));
 }
 
-/** Undefined if the tables have a single column, or would cost too much. */
+/** For tables of `width` columns in all. Undefined if that is 1, or if they would cost too much. */
+export function planRows(tables: Pick<Cells, "starts">[], width: number): Omit<CovariancePlan, "tables"> | undefined {
+  const size = width > 1 ? sizeNormal(tables, width) : undefined;
+  return size && { rows: evenlySpaced(size.occupied, size.sampled), stepWork: size.stepWork };
+}
+
 export function planCovariance(dataset: Dataset, tables: number[]): CovariancePlan | undefined {
-  const [views, width] = [tables.map((table) => dataset.views[table]), widthOf(dataset, tables)];
-  const size = width > 1 ? sizeNormal(views, width) : undefined;
-  return size && { tables, rows: evenlySpaced(size.occupied, size.sampled), stepWork: size.stepWork };
+  const views = tables.map((table) => dataset.views[table]);
+  const rows = planRows(views, widthOf(dataset, tables));
+  return rows && { tables, ...rows };
 }
 
 /** Only the factors can give cells different weights. */

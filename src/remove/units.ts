@@ -1,0 +1,39 @@
+// Parts of a column's unit are set by its least or its largest value, and so give that value away.
+import { clamp } from "../arrays.js";
+import type { Values } from "../data/cells.js";
+import { valuesByColumn } from "../data/summary.js";
+import { inverseScale, packUnits, toScale, type Unit, type Units, unboundedUnit, unitAt } from "../data/units.js";
+import type { FittedView } from "../model/fitted.js";
+import { leastPositive } from "../observe/skewed.js";
+import { summariseColumn } from "../observe/table.js";
+import { tameRange } from "../observe/wild.js";
+
+/** A pivot that no remaining value accounts for moves to the nearest of this many steps in each doubling: by 2% at most. */
+const PIVOT_STEPS = 16;
+
+/** The pivot of counts is 1. That of amounts is the least value above 0, times a power of 2. */
+function anonymousPivot({ pivot }: Unit, values: Values): number {
+  if (pivot === 0 || Number.isInteger(Math.log2(pivot / leastPositive(values)))) return pivot;
+  return 2 ** (Math.round(PIVOT_STEPS * Math.log2(pivot)) / PIVOT_STEPS);
+}
+
+function remainingUnit(unit: Unit, values: Values): Unit {
+  if (values.length === 0) return unboundedUnit(0, 0);
+  const pivot = anonymousPivot(unit, values);
+  // Far above the pivot, ln(1 + value / pivot) only shifts with it.
+  const centre = unit.centre + (pivot === unit.pivot ? 0 : Math.log(unit.pivot / pivot));
+  const tame = unit.limit > 0 ? tameRange(values.map((value) => toScale(pivot, value))) : undefined;
+  const reach = tame ? Math.max(centre - tame[0], tame[1] - centre) : 0;
+  const isTelling = (bound: number) => Number.isFinite(bound) && bound !== 0 && !values.includes(bound);
+  const bounds = [unit.low, unit.high].some(isTelling) ? summariseColumn({ values }, pivot, unit.limit > 0) : unit;
+  const low = isTelling(unit.low) ? bounds.low : unit.low;
+  const high = isTelling(unit.high) ? bounds.high : unit.high;
+  return { ...unit, centre, pivot, limit: reach * inverseScale(unit.scale), low, high: clamp(high, low, Infinity) };
+}
+
+/** A table's units, with nothing in them that only a removed cell could have set. Means and deviations stay as they were fitted. */
+export function unitsOfRemainingCells(view: FittedView): Units {
+  const { units } = view.schema;
+  const columns = valuesByColumn(view, units.centres.length);
+  return packUnits(columns.map((values, column) => remainingUnit(unitAt(units, column), values)));
+}
