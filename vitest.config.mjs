@@ -1,15 +1,39 @@
 import { fileURLToPath } from "node:url";
+import { ENTRIES, MODULE_ENTRIES, pathsOf } from "./scripts/entries.mjs";
 
-const platform = (name) => fileURLToPath(new URL(`src/engine/platform/${name}.ts`, import.meta.url));
+const inProject = (path) => fileURLToPath(new URL(path, import.meta.url));
 
-// Unit tests import src/. The others import "pcmf", which is the build, as users do.
-export default {
-  resolve: { alias: { "#platform": platform("node"), "#kernel-module": platform("module-embedded") } },
-  test: {
-    include: ["test/*.test.mjs"],
+const platform = [
+  { find: "#platform", replacement: inProject("src/engine/platform/node.ts") },
+  { find: "#kernel-module", replacement: inProject("src/engine/platform/module-embedded.ts") },
+];
+
+const sources = Object.entries(pathsOf({ ...ENTRIES, ...MODULE_ENTRIES })).map(([name, path]) => ({
+  find: new RegExp(name === "index" ? "^pcmf$" : `^pcmf/${name}$`),
+  replacement: inProject(path),
+}));
+
+function tier(name, alias, more) {
+  const test = {
+    name,
+    include: [`test/${name}/*.test.mjs`],
+    // Files share a process, and so the work of loading and compiling.
+    isolate: false,
     testTimeout: 300_000,
     hookTimeout: 300_000,
-    maxWorkers: 2,
     server: { deps: { external: [/\/dist\//] } },
+    ...more,
+  };
+  return { resolve: { alias }, test };
+}
+
+// In the unit tier "pcmf" is src/. In the others it is the build, as users get it.
+export default {
+  test: {
+    maxWorkers: 2,
+    projects: [
+      tier("unit", [...platform, ...sources], { globalSetup: "test/support/unit-setup.mjs" }),
+      ...["contract", "cli", "runtimes"].map((name) => tier(name, platform)),
+    ],
   },
 };
