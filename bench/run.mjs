@@ -15,11 +15,13 @@ import { liveModel } from "./live.mjs";
 import { againstMissForest, againstRsparse, againstSoftImpute } from "./r-peers.mjs";
 import { reading } from "./reading.mjs";
 import { hundredMillion, repeatedFits, scaling, warmStart } from "./scale.mjs";
+import { bundleSizes } from "./size.mjs";
 import { blocking, filling, opening, rankingAll } from "./tasks.mjs";
 
 const SECTIONS = {
   accuracy,
   league,
+  size: bundleSizes,
   gram: gramKernel,
   serving,
   browser,

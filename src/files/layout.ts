@@ -7,7 +7,6 @@ import { ambiguous, type FileError, fileError, lineName, type Proposal, propose 
 import { logLayout } from "./log-layout.js";
 import { isEntityName, isIdName, isOccasionName, isTimeName } from "./names.js";
 import { looksNumeric } from "./numbers.js";
-import type { FileOptions } from "./options.js";
 import { countRepeats, repeatsThroughout } from "./repeats.js";
 import { chooseKey, couldBeIds, holdsNumbers, isMeasured, proposeKey, sampled, tableProposals } from "./row-ids.js";
 import type { Sheet } from "./sheet.js";
@@ -151,18 +150,29 @@ function checkValue(sheet: Sheet, layout: LongLayout, rest: number[]): void {
   );
 }
 
-/** The options that only one layout can honour, and their flags. */
-const TABLE_FLAGS = {
-  types: "--type",
-  categories: "--category",
-  numbers: "--number",
-  byPosition: "--by-position",
-  transpose: "--transpose",
-};
-const CELL_FLAGS = { column: "--column", value: "--value", cellWeight: "--cell-weight", time: "--time" };
+/** The options that only a table can honour: each one's flag, and why a list of cells cannot. */
+const TABLE_OPTIONS = [
+  ["types", "--type", "the columns have no types"],
+  ["categories", "--category", "the columns have no types"],
+  ["numbers", "--number", "the columns have no types"],
+  ["byPosition", "--by-position", "the rows have no order"],
+  ["transpose", "--transpose", "no samples are in columns"],
+] as const;
 
-function flagsAmong(options: FileOptions, flags: Partial<Record<keyof FileOptions, string>>): string[] {
-  return Object.entries(flags).flatMap(([key, flag]) => (options[key as keyof FileOptions] ? flag : []));
+const CELL_OPTIONS = [
+  ["column", "--column"],
+  ["value", "--value"],
+  ["cellWeight", "--cell-weight"],
+  ["time", "--time"],
+] as const;
+
+/** For a list of cells. A column that the file lacks is named first, since the option may be meant for another file. */
+function checkNoTableOptions(sheet: Sheet, proposals: () => Proposal[]): void {
+  const options = sheet.file.options ?? {};
+  const [, flag, reason] = TABLE_OPTIONS.find(([key]) => options[key]) ?? [];
+  if (!flag) return;
+  findColumns(sheet, [...(options.categories ?? []), ...(options.numbers ?? [])]);
+  throw refuse(sheet, `each line is read as one cell, so ${reason}. Leave out ${flag}.`).proposing(...proposals());
 }
 
 function refuse({ file }: Sheet, problem: string): FileError {
@@ -181,6 +191,7 @@ export async function detectLayout(sheet: Sheet, linkedNames: readonly string[])
   const ignored = ignoredColumns(sheet, [...named, event]).filter((column) => !named.includes(column));
   const roles = { row: givenKey?.[0], column: givenColumn, value: givenValue, cellWeight, time, event };
   const log = await logLayout(sheet, roles, [...ignored, ...(givenKey?.slice(1) ?? [])]);
+  if (log) checkNoTableOptions(sheet, () => []);
   if (log) return { ...log, key: givenKey ?? log.key, unused: log.unused.filter((own) => !givenKey?.includes(own)) };
   const hasRoles = (givenColumn ?? givenValue ?? cellWeight ?? time) !== undefined;
   const isLong = options.layout ? options.layout === "long" : hasRoles && !options.transpose;
@@ -188,8 +199,9 @@ export async function detectLayout(sheet: Sheet, linkedNames: readonly string[])
     throw refuse(sheet, "a table without ids cannot be long, be transposed or have --row. Leave out one or the other.");
   if (options.transpose && givenKey && givenKey.length > 1)
     throw refuse(sheet, "with samples in columns, --row takes the one column that names the variables.");
-  const [cellFlag] = isLong ? [] : flagsAmong(options, CELL_FLAGS);
-  if (cellFlag) throw refuse(sheet, `it is read as a table, and ${cellFlag} is for lists of cells. Leave it out.`);
+  const [, cellFlag] = CELL_OPTIONS.find(([key]) => options[key] !== undefined) ?? [];
+  if (cellFlag && !isLong)
+    throw refuse(sheet, `it is read as a table, and ${cellFlag} is for lists of cells. Leave it out.`);
   const numbered =
     givenKey || options.noId
       ? !givenKey?.includes(0) && sheet.header && names[0] === ""
@@ -214,11 +226,7 @@ export async function detectLayout(sheet: Sheet, linkedNames: readonly string[])
       (await chooseLayout(sheet, key[0], free)) === "wide")
   )
     return wideLayout(sheet, key, free, unused);
-  const [tableFlag] = flagsAmong(options, TABLE_FLAGS);
-  if (tableFlag)
-    throw refuse(sheet, `each line is read as one cell, and ${tableFlag} is for tables. Leave it out.`).proposing(
-      ...repeatProposals(sheet, key[0], free),
-    );
+  checkNoTableOptions(sheet, () => repeatProposals(sheet, key[0], free));
   const column = givenColumn ?? free.shift();
   if (key.length === 0 || column === undefined)
     throw fileError(file, undefined, "a list of cells needs two columns of ids.");

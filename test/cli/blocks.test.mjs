@@ -166,21 +166,17 @@ describe("a long fit", () => {
     expect(bytesOf("stopped").equals(bytesOf("whole"))).toBe(true);
   });
 
-  test("resumes after it is killed in the middle of a record, to the same bytes", async () => {
+  test("resumes after it is killed in the middle of a record, to the same bytes, from a checkpoint as private as the model", async () => {
+    write("killed", "an earlier model");
+    chmodSync(join(folder, "killed"), 0o600);
     await stop("killed", "SIGKILL");
+    expect(statSync(join(folder, "killed.checkpoint")).mode & 0o777).toBe(0o600);
     expect(readdirSync(temporary, { recursive: true })).toHaveLength(1);
     truncateSync(join(folder, "killed.checkpoint"), sizeOf("killed.checkpoint") - 100);
     expect(succeed(line("killed")).stderr).toMatch("Resuming from killed.checkpoint.");
     succeed(line("whole"));
     expect(bytesOf("killed").equals(bytesOf("whole"))).toBe(true);
     expect(existsSync(join(folder, "killed.checkpoint"))).toBe(false);
-  });
-
-  test("has a checkpoint that only those may read who may read the model", async () => {
-    write("private", "an earlier model");
-    chmodSync(join(folder, "private"), 0o600);
-    await stop("private", "SIGINT");
-    expect(statSync(join(folder, "private.checkpoint")).mode & 0o777).toBe(0o600);
   });
 
   test("leaves alone a file that only has a checkpoint's name", () => {

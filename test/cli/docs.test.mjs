@@ -10,6 +10,8 @@ import { range } from "../support/reference.mjs";
 const { folder, run, write } = scratchFolder();
 const pages = [
   "README.md",
+  "CHANGELOG.md",
+  "CONTRIBUTING.md",
   ...readdirSync("docs", { recursive: true })
     .filter((name) => name.endsWith(".md"))
     .map((name) => `docs/${name}`),

@@ -32,10 +32,10 @@ describe("columns", () => {
     ["product_id,customer_id,stars\n4,u1,2\n4,ann,5\n"],
     ["what,who,rating\n4,u1,2\n4,ann,5\n"],
     ["itemId,user_id,votes,rating\n4,ann,1,5\n"],
-    ["ann,4,5\nbob,5,1\n"],
+    ["ann,4,5\n", " --headerless later"],
     ["4,u1,2\n4,ann,5\n"],
-  ])("are matched by their names or their ids in %j", (content) => {
-    const model = updated("stars", content);
+  ])("are matched by their names or their ids in %j", (content, flags) => {
+    const model = updated("stars", content, flags);
     expect([model.cellsOf("user", "ann"), model.views[0].columns]).toEqual([{ stars: [["4", 5]] }, 90]);
   });
 

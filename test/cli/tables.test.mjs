@@ -263,7 +263,7 @@ describe("a flag that names columns but no view", () => {
 
   test("is refused if a long file has no use for it", () => {
     const fitWith = (column) => pcmf(`fit sales.csv films.csv ${roles} --category ${column} -o flags.pcmf`);
-    expect(fitWith("stars")).toMatchObject({ status: 1, stderr: expect.stringContaining("--category is for tables") });
+    expect(fitWith("stars")).toMatchObject({ status: 1, stderr: expect.stringContaining("Leave out --category") });
     expect(fitWith("genre").status).toBe(0);
   });
 });

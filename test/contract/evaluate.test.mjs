@@ -92,7 +92,7 @@ test("compare says that sharing helps related views, and not unrelated ones", as
   const [related] = await compare(plant({ ...shape, factors: ["ab", "ab", "ab", "b"] }).views, { folds: 2 });
   expect(related).toMatchObject({ view: "a", verdict: "helps", summary: expect.stringMatching(/^Sharing helps a/) });
   expect(related.partlyVersusSeparate.upper).toBeLessThan(0);
-  const unrelated = await compare(plant({ ...shape, factors: [..."aaabbb"] }).views, { folds: 2 });
+  const unrelated = await compare(plant({ ...shape, factors: [..."aaabbb"] }).views, { folds: 3 });
   expect(unrelated.map(({ verdict }) => verdict)).toEqual(["unclear", "unclear"]);
   expect(unrelated.some(({ negativeTransfer, summary }) => negativeTransfer && /negative transfer/.test(summary))).toBe(
     true,

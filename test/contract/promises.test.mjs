@@ -88,7 +88,7 @@ test("the exported declarations are the pinned ones", async () => {
       .join(", ")}`;
   });
   await expect(`${[...lists, ...[...pinned.values()].sort()].join("\n")}\n`).toMatchFileSnapshot(
-    "fixtures/declarations.txt",
+    "../fixtures/declarations.txt",
   );
 });
 
@@ -102,5 +102,5 @@ test("the commands and their flags are the pinned ones", async () => {
         .stdout.match(/(?<=^ {2}(-\w, )?)--[a-z-]+/gm)
         .join(" ")}\n`,
   );
-  await expect(lines.join("")).toMatchFileSnapshot("fixtures/flags.txt");
+  await expect(lines.join("")).toMatchFileSnapshot("../fixtures/flags.txt");
 });

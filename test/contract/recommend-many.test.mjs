@@ -1,7 +1,7 @@
 import { cells, fit } from "pcmf";
 import { beforeAll, describe, expect, test } from "vitest";
 import { recommendMany } from "../../src/model/many/recommend-many.ts";
-import { load } from "../../src/serve.ts";
+import { fittedOf, load } from "../../src/model/model.ts";
 import { scratchFolder } from "../support/command.mjs";
 import { plant, RATING_FIELDS, randomSource } from "../support/planted.mjs";
 import { range } from "../support/reference.mjs";
@@ -48,7 +48,7 @@ describe.each(Object.entries(MODELS))("lists for many ids are those of single qu
     { allow: range(40).map((n) => 7 * n), deny: [0, 7] },
     { allow: [3, 1001, 2001] },
   ])("%j", (options) => {
-    const fitted = model.constructor.fittedOf(model);
+    const fitted = fittedOf(model);
     expect(isAsNamed(fitted.views[0])).toBeTruthy();
     const ids = [...model.ids(options.set ?? "user"), "a stranger"];
     const lists = [...recommendMany(fitted, fitted.views[0], ids, options)];

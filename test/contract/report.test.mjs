@@ -315,7 +315,7 @@ describe("pcmf report", () => {
     ["report study.pcmf", /Give -o/],
     ["report study.pcmf --covariates patients.csv -o patients.csv", /one of the input files/],
     ["report study.pcmf --covariates patients.csv --row-set people --json", /could be those of "patient"/],
-    ["report study.pcmf --skip 1 --json", /need a file/],
+    ["report study.pcmf --skip 1 --json", /--skip says how to read a file/],
     ["report patients.csv --json", /Cannot open patients.csv/],
   ])("refuses %s", (line, message) => {
     const { status, stderr } = pcmf(line);

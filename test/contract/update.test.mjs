@@ -114,7 +114,7 @@ describe.each([
 });
 
 test.each(SAVED_WITH_CELLS)("the saved model %s takes updates and removals", (path) => {
-  const model = serve(readFileSync(path));
+  const model = load(readFileSync(path));
   const [before, [{ kind }]] = [answersOf(model), model.views];
   const next = model.update({
     ratings: cells([rated("new", 1), rated("new", "fresh"), rated("u1", "fresh")], { ...RATING_FIELDS, kind }),
@@ -183,7 +183,7 @@ describe("in linked views", () => {
 
   const one = [rated("u1", 1)];
   test.each([
-    [() => ({}), /^bad-option: An update must be views by name/],
+    [() => ({}), /^bad-input: Expected views by name/],
     [() => ({ stars: cells(one, RATING_FIELDS) }), /^unknown-view/],
     [() => ({ ratings: cells(one, FIELDS) }), /is of kind implicit. Give it the model's, matrix/],
     [() => ({ buys: cells(one, { row: "item", column: "user" }) }), /rows and columns swapped/],

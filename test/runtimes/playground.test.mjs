@@ -186,14 +186,14 @@ for (const browser of Object.keys(BROWSERS))
     });
 
     test("saves no names that were not given as names, and says what the report holds", async () => {
-      const [header, ...lines] = a.trim().split("\n");
+      const [header, ...lines] = wideCsv(plant({ columns: [5], factors: ["a"] }).seen[0], "x")
+        .trim()
+        .split("\n");
       const named = [`${header},patient name`, ...lines.map((line, row) => `${line},Person ${row} Secret`)].join("\n");
       const { page, choose, fitAll, tab, download, sees } = await open({ "patients.csv": named });
       const expectNoNames = async () => {
         await tab("Save");
-        await sees(
-          "This report holds the id, the scores and the values in 30 fitted columns of each of 120 id values.",
-        );
+        await sees('This report holds the id, scores and values in 5 fitted columns of every "id" (120)');
         const report = (await download("The report")).toString();
         expect([report.includes("Secret"), report.includes("This report holds the id,")]).toEqual([false, true]);
       };
@@ -334,7 +334,7 @@ for (const browser of Object.keys(BROWSERS))
     });
 
     test("runs the examples and the comparison on a phone, in the dark", async () => {
-      const { page, button, fitAll, tab, sees, figure, overflow, cutOff } = await open(undefined, {
+      const { page, button, fitAll, tab, sees, figure, overflow, cutOff, add } = await open(undefined, {
         width: 390,
         dark: true,
       });
@@ -342,6 +342,17 @@ for (const browser of Object.keys(BROWSERS))
       await fitAll();
       await figure("Rows on two factors").waitFor();
       await sees("high in");
+      expect(await overflow()).toBe(0);
+      await button("Example: a shop").click();
+      await sees("linked by product");
+      await fitAll();
+      await sees(/Similar to .* coffee/);
+      expect(await overflow()).toBe(0);
+      const { seen } = plant({ rows: 40, columns: [3, 2, 2], observed: 0.9, factors: ["abc"] });
+      const names = ["life expectancy", "fertility", "population"];
+      await add(Object.fromEntries(seen.map((matrix, view) => [`${names[view]}.csv`, wideCsv(matrix, "xyz"[view])])));
+      await sees("40 in common");
+      await fitAll();
       await tab("Does sharing help?");
       await sees("negative transfer");
       await button("Compare").click();
@@ -351,11 +362,6 @@ for (const browser of Object.keys(BROWSERS))
         await overflow(),
         await cutOff(),
       ]).toEqual([3, 0, []]);
-      await button("Example: a shop").click();
-      await sees("linked by product");
-      await fitAll();
-      await sees(/Similar to .* coffee/);
-      expect(await overflow()).toBe(0);
     });
 
     test("the paper's forms take what people type, and answer in their own words", async () => {

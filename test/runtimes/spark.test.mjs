@@ -80,8 +80,8 @@ describe.skipIf(!hasSpark && !process.env.PCMF_ALL_RUNTIMES)("on Spark", () => {
   });
 
   test("an automatic fit from a URL does too, and its lists are written as Parquet", async () => {
-    succeed("fit ratings.parquet -o memory");
-    succeed(`fit file://${folder}/ratings.parquet -o spark --spark local[2]`);
+    succeed("fit ratings.parquet --max-sweeps 8 -o memory");
+    succeed(`fit file://${folder}/ratings.parquet --max-sweeps 8 -o spark --spark local[2]`);
     expect(largestGap(bytesOf("memory"), bytesOf("spark"))).toBeLessThan(1e-4);
     succeed("recommend spark --all --seen ratings.parquet --count 3 --spark local[2] -o lists.parquet");
     const rows = [];
