@@ -86,3 +86,13 @@ export function rankingGain(task, output) {
     });
   return mean(scores);
 }
+
+/** The RMSE of the predictions in the folder `output`, averaged over the files of truth/. */
+export function ratingError(task, output) {
+  const errors = readdirSync(join(task, "truth")).map((name) => {
+    const predictions = readRecords(output, name);
+    const truth = readRecords(task, "truth", name);
+    return Math.sqrt(mean(truth.map(([, , rating], line) => (predictions[line][2] - rating) ** 2)));
+  });
+  return mean(errors);
+}

@@ -1,10 +1,10 @@
-// Runs the command line on every task of DATA_FOLDER/league, and sets its score beside the peers' of peers.json.
+// Runs the command line on the tasks of DATA_FOLDER/league, and sets its score beside the peers' of peers.json.
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { fillLoss, rankingGain } from "./league-score.mjs";
+import { fillLoss, rankingGain, ratingError } from "./league-score.mjs";
 
 const CLI = fileURLToPath(new URL("../dist/node/cli.js", import.meta.url));
 
@@ -12,18 +12,31 @@ function pcmf(...parameters) {
   return execFileSync(process.execPath, [CLI, ...parameters], { stdio: "pipe", maxBuffer: 2 ** 28 });
 }
 
-export function leaguePeers(data) {
-  return JSON.parse(readFileSync(join(data, "league/peers.json")));
+const KINDS = /^(absent|mixed|counts|clicks|events|ratings)\//;
+
+/** The files whose columns are the ids of a set that another file names. */
+const GRAPHS = { "friends.csv": "friends=user", "similar.csv": "similar=item" };
+
+function isRanking(name) {
+  return /^(clicks|events)\//.test(name);
 }
 
-export function isRanking(name) {
-  return /^(clicks|events)\//.test(name);
+function runRatingsTask(task, given, output) {
+  const graphs = given.flatMap((file) => (basename(file) in GRAPHS ? ["--column-set", GRAPHS[basename(file)]] : []));
+  pcmf("fit", ...given, ...graphs, "-o", `${output}.pcmf`);
+  mkdirSync(output);
+  for (const file of readdirSync(join(task, "truth"))) {
+    const predictions = pcmf("predict", `${output}.pcmf`, join(task, "truth", file), "--view", basename(file, ".csv"));
+    writeFileSync(join(output, file), predictions);
+  }
+  return ratingError(task, output);
 }
 
 /** Runs one task, such as `mixed/cars`, and leaves the filled tables or the lists at the path `output`. */
 export function runLeagueTask(data, name, output) {
   const task = join(data, "league", name);
   const given = readdirSync(join(task, "given")).map((file) => join(task, "given", file));
+  if (name.startsWith("ratings/")) return runRatingsTask(task, given, output);
   if (!isRanking(name)) {
     pcmf("fill", ...given, "-o", output, ...(name.startsWith("counts/") ? ["--typical"] : []));
     return fillLoss(task, output, name.startsWith("counts/"));
@@ -38,7 +51,8 @@ export async function* league({ data }) {
   const scratch = mkdtempSync(join(tmpdir(), "pcmf-league-"));
   const ratios = {};
   try {
-    for (const [name, peers] of Object.entries(leaguePeers(data))) {
+    const tasks = Object.entries(JSON.parse(readFileSync(join(data, "league/peers.json"))));
+    for (const [name, peers] of tasks.filter(([each]) => KINDS.test(each))) {
       const value = runLeagueTask(data, name, join(scratch, name.replace("/", "-")));
       const best = Math[isRanking(name) ? "max" : "min"](...Object.values(peers));
       const wins = isRanking(name) ? value > best : value < best;
@@ -54,8 +68,8 @@ export async function* league({ data }) {
   } finally {
     rmSync(scratch, { recursive: true });
   }
-  for (const [kind, own] of Object.entries(ratios)) {
-    const value = own.reduce((product, ratio) => product * ratio) ** (1 / own.length);
+  for (const [kind, ofKind] of Object.entries(ratios)) {
+    const value = ofKind.reduce((product, ratio) => product * ratio) ** (1 / ofKind.length);
     yield { measure: `${kind}: geometric mean over each task's best peer`, value };
   }
 }

@@ -77,11 +77,21 @@ class IdColumns {
     return share >= MOST && !isDoubtful ? share : 0;
   }
 
+  /** Whether a column's name speaks of the other side's things alone. Its ids may meet this side's by chance. */
+  #isOpposed(column: number, side: number): boolean {
+    const name = this.sheet.names[column];
+    return (
+      column !== this.#named[side] && areKindred(name, this.#sets[1 - side]) && !areKindred(name, this.#sets[side])
+    );
+  }
+
   /** Without a header, the ids come before the values. */
   #pairs(): Pair[] {
     const unnamed = this.#named.filter((column) => column < 0).length;
     const free = this.sheet.header ? this.#free : this.#free.slice(0, unnamed);
-    const [rows, columns] = this.#named.map((column) => (column < 0 ? free : [column]));
+    const [rows, columns] = this.#named.map((named, side) =>
+      named < 0 ? free.filter((column) => !this.#isOpposed(column, side)) : [named],
+    );
     return rows.flatMap((row) => columns.filter((column) => column !== row).map((column): Pair => [row, column]));
   }
 
@@ -117,7 +127,9 @@ class IdColumns {
     const { sheet, view } = this;
     const pairs = this.#pairs();
     if (pairs.length === 0)
-      throw badInput(`${sheet.file.path}: expected two columns of ids, for ${view.rowSet} and ${view.columnSet}.`);
+      throw badInput(
+        `${sheet.file.path}: expected two columns of ids, for ${view.rowSet} and ${view.columnSet}. Name them with --row and --column.`,
+      );
     const shares = [0, 1].map((side) => sheet.names.map((_, column) => this.#knownShare(column, side)));
     const sharesOf = (pair: Pair) => pair.map((column, side) => shares[side][column]);
     const known = pairs.filter((pair) => !sharesOf(pair).includes(0));

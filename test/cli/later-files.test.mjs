@@ -54,6 +54,14 @@ describe("columns", () => {
     expect(updated("clicks", content, advice).cellsOf("user", "ann")).toEqual({ clicks: [["p4", 1]] });
   });
 
+  test("are not swapped against their names because their numbers happen to be known that way", () => {
+    write("numbers.csv", toCsv([["user", "item"], ...ratings.map(({ user, item }) => [user.slice(1), 500 + item])]));
+    succeed("fit numbers.csv --private 2 -o numbers");
+    expect(updated("numbers", "product_id,customer_id\n5,504\n")).toMatch(
+      /--row later=customer_id --column later=product_id/,
+    );
+  });
+
   test("are matched alike for predictions", () => {
     write("wanted.csv", "product_id,customer_id\n4,u1\n");
     const [, , prediction] = pcmf("predict stars wanted.csv").stdout.split("\n")[1].split(",");

@@ -24,7 +24,7 @@ test("the league's scores match a count by hand", () => {
 const hasReference = existsSync(`${DATA}/league`) && spawnSync("python3", ["-c", "import numpy"]).status === 0;
 
 describe.skipIf(!hasReference)("the league's own scorer (needs PCMF_DATA, and Python with numpy)", () => {
-  test.each(["absent/aravo", "mixed/cars", "counts/mite", "clicks/groceries"])("agrees on %s", (name) => {
+  test.each(["absent/aravo", "mixed/cars", "counts/mite", "clicks/groceries", "ratings/drugs"])("agrees on %s", (name) => {
     const output = join(folder, name.replace("/", "-"));
     const score = runLeagueTask(DATA, name, output);
     const { stdout } = run("python3", `${DATA}/league/score.py`, `${DATA}/league/${name}`, output);

@@ -74,15 +74,15 @@ test("a small fit reports its trial run, from the first sweep on", async () => {
 });
 
 describe("the cap on factors", () => {
-  test("follows a table's width, so that 575,000 × 2 is fitted in 256 MiB", async () => {
+  test("follows a table's width, so that 2,300,000 × 2 is fitted", async () => {
     const random = randomSource("tall");
-    const values = new Float32Array(1_150_000);
+    const values = new Float32Array(4_600_000);
     for (let at = 2; at < values.length; at += 2) {
       values[at] = random.normal();
       values[at + 1] = 2 * values[at] + 0.1 * random.normal();
     }
     values.set([1, Number.NaN]);
-    const model = await fit({ a: table({ values, shape: [575_000, 2] }) }, { memoryLimit: 2 ** 28 });
+    const model = await fit({ a: table({ values, shape: [2_300_000, 2] }) }, { memoryLimit: 2 ** 30 });
     expect(model.report).toMatchObject({ plan: { path: "large", maxFactors: 2 }, remarks: [] });
     expect(model.predict("a", 0, 1)).toBeCloseTo(2, 0);
   });
