@@ -33,6 +33,12 @@ export function sum(values: ArrayLike<number>): number {
   return total;
 }
 
+export function sumOfSquares(values: ArrayLike<number>): number {
+  let total = 0;
+  for (let index = 0; index < values.length; index++) total += values[index] * values[index];
+  return total;
+}
+
 export function mean(values: ArrayLike<number>): number {
   return sum(values) / values.length;
 }

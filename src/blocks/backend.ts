@@ -80,8 +80,10 @@ export function boundsAmong(sides: Side[]): number[] {
 /** Brings each block into the runner's memory in turn, where all its threads work on it. */
 export function runningHere(store?: DiskStore): PassRunner {
   /** By term: memory that is held for its blocks, which are read straight into it. */
-  const rooms: { address: number; bytes: number }[] = [];
+  const roomsIn = new WeakMap<Workspace, { address: number; bytes: number }[]>();
   const roomIn = (workspace: Workspace, term: number) => (bytes: number) => {
+    const rooms = roomsIn.get(workspace) ?? [];
+    roomsIn.set(workspace, rooms);
     if (!(rooms[term]?.bytes >= bytes)) {
       if (rooms[term]) workspace.free(rooms[term].address);
       rooms[term] = { address: workspace.hold(bytes), bytes };
@@ -103,11 +105,14 @@ export function runningHere(store?: DiskStore): PassRunner {
 }
 
 export function blockBackend(store: Store, large: LargeView[], runPass: PassRunner): Backend {
+  /** By large view. Encoding drops the cells as they were read, and a view's lone fit has the same units. */
+  const stored = new Map<LargeView, Side[]>();
   async function executor(runner: Runner, { views }: Dataset, units: Units[]): Promise<Executor> {
     const sides: Side[][] = [];
     for (const [index, view] of views.entries()) {
-      const own = large.find(({ data }) => data.name === view.name);
-      sides.push(await sidesOf(store, view, units[index], own));
+      const inStore = large.find(({ data }) => data.name === view.name);
+      sides.push((inStore && stored.get(inStore)) ?? (await sidesOf(store, view, units[index], inStore)));
+      if (inStore) stored.set(inStore, sides[index]);
     }
     /** `hidden` holds each view's rows and columns. */
     const without = (hidden: Int32Array[][]): Executor => {

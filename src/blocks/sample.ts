@@ -3,9 +3,10 @@
 import { concatenated } from "../arrays.js";
 import { type Cells, countPerRow, countsIn, startsOf } from "../data/cells.js";
 import type { ViewData } from "../data/view.js";
-import { HOLD_OUT, RANKING } from "../fit/automatic/constants.js";
 import { companionStep } from "../fit/ranking/companions.js";
 import { tuningSample } from "../fit/ranking/tuning.js";
+import { PAIRS } from "../fit/validation/hide.js";
+import { VALIDATION } from "../fit/validation/plan.js";
 import { observationOf } from "../observe/kinds.js";
 import { createRandom, type Seed, shuffled } from "../random.js";
 import { joined } from "./block.js";
@@ -17,7 +18,7 @@ const FEWEST_CELLS = 50_000;
 function sampledRows(view: ViewData, seed: Seed): Uint8Array {
   const [[perRow], { isMeasured }] = [countsIn(view, view.columnIds.length), observationOf(view)];
   const marks = new Uint8Array(perRow.length);
-  let [cells, rows] = [FEWEST_CELLS, isMeasured ? HOLD_OUT.rowsWithHiddenCells : RANKING.mostPairs];
+  let [cells, rows] = [FEWEST_CELLS, isMeasured ? VALIDATION.rows : PAIRS.most];
   for (const row of shuffled(perRow.length, createRandom(seed, "hold out"))) {
     if (cells <= 0 && rows <= 0) break;
     marks[row] = 1;

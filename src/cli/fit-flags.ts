@@ -4,6 +4,7 @@ import type { Views } from "../data/view.js";
 import { type FitOptions, fitAlong } from "../fit/fit.js";
 import type { Backend } from "../fit/job.js";
 import type { ReadOnlyModel } from "../model/model.js";
+import { PREDICTORS } from "../predictors/predictors.js";
 import { count } from "../words.js";
 import { number, repeated, SEED_FLAG } from "./flags.js";
 import { remark, withProgress } from "./output.js";
@@ -11,7 +12,7 @@ import { remark, withProgress } from "./output.js";
 export interface FitFlags
   extends Pick<
     FitOptions,
-    "lambda" | "maxFactors" | "confidence" | "seed" | "maxSweeps" | "tolerance" | "solver" | "threads"
+    "lambda" | "maxFactors" | "members" | "confidence" | "seed" | "maxSweeps" | "tolerance" | "solver" | "threads"
   > {
   shared?: number;
   private?: string[];
@@ -30,6 +31,11 @@ export const CAP_FLAG = [
   "cap on the factors of an automatic fit (default: 96)",
   number,
 ] as const;
+export const MEMBERS_FLAG = [
+  "--members <kinds>",
+  `what an automatic fit may stack, separated by commas (default: ${Object.keys(PREDICTORS).join(",")})`,
+  (text: string) => text.split(",").map((kind) => kind.trim()),
+] as const;
 export const CONFIDENCE_FLAG = [
   "--confidence <weight>",
   "extra weight of a typical present cell in an implicit view (default: tuned, or 8)",
@@ -45,6 +51,7 @@ export function addFitFlags(command: Command): Command {
     .option("--no-offsets", "with fixed ranks, fit the values as they are")
     .option("--solver <name>", "with fixed ranks: cholesky or gradient")
     .option(...CAP_FLAG)
+    .option(...MEMBERS_FLAG)
     .option(...CONFIDENCE_FLAG)
     .option("--start <model>", "warm start from an earlier model of the same views")
     .option("--max-sweeps <count>", "stop after this many sweeps (default: 200)", number)
@@ -81,10 +88,10 @@ export async function fitWithFlags(
   start?: ReadOnlyModel,
   backend?: Backend,
 ): Promise<ReadOnlyModel> {
-  const { shared, lambda, maxFactors, confidence, seed, maxSweeps, tolerance, solver, threads } = flags;
+  const { shared, lambda, maxFactors, members, confidence, seed, maxSweeps, tolerance, solver, threads } = flags;
   const fixed = hasFixedRanks(flags, start);
   const options: FitOptions = {
-    ...{ lambda, maxFactors, confidence, seed, maxSweeps, tolerance, solver, threads, start },
+    ...{ lambda, maxFactors, members, confidence, seed, maxSweeps, tolerance, solver, threads, start },
     ranks: fixed ? { shared, private: privateRanks(flags.private ?? [], Object.keys(views)) } : undefined,
     offsets: flags.offsets ? undefined : false,
     memoryLimit: memoryLimitOf(flags),

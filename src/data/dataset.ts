@@ -1,7 +1,7 @@
 import { sum } from "../arrays.js";
 import { badInput, show } from "../errors.js";
-import { cellsIn, countPerRow, startsOf } from "./cells.js";
-import { checkEntityCount, type Id, sortIds } from "./ids.js";
+import { cellsIn, countPerRow, filterCells, startsOf } from "./cells.js";
+import { checkEntityCount, type Id, placesAmong, sortIds } from "./ids.js";
 import type { ViewData } from "./view.js";
 
 export interface EntitySet {
@@ -95,6 +95,28 @@ export function joinViews(given: readonly ViewData[]): Dataset {
     return { ...renumber(data, [sets[rows].ids, sets[columns].ids], places[view]), sets: [rows, columns] };
   });
   return { sets, views };
+}
+
+/** The dataset with only the `kept` places of each set, or all where none are given. Rows may go with their cells, but columns only if they have none. */
+export function withEntities({ sets, views }: Dataset, kept: (number[] | undefined)[]): Dataset {
+  const fewer = sets.map((set, index) => ({ ...set, ids: kept[index]?.map((place) => set.ids[place]) ?? set.ids }));
+  const narrowed = views.map((view) => {
+    const [rowIds, columnIds] = view.sets.map((set) => fewer[set].ids);
+    const [rowPlaces, columnPlaces] = view.sets.map((set) => placesAmong(sets[set].ids, fewer[set].ids));
+    const counts = countPerRow(view.starts);
+    const isKept = new Uint8Array(view.columns.length);
+    for (const [row, place] of rowPlaces.entries())
+      if (place >= 0) isKept.fill(1, view.starts[row], view.starts[row + 1]);
+    const cells = isKept.includes(0) ? filterCells(view, (cell) => isKept[cell] === 1) : view;
+    return {
+      ...cells,
+      rowIds,
+      columnIds,
+      starts: startsOf(counts.filter((_, row) => rowPlaces[row] >= 0)),
+      columns: kept[view.sets[1]] ? cells.columns.map((column) => columnPlaces[column]) : cells.columns,
+    };
+  });
+  return { sets: fewer, views: narrowed };
 }
 
 export function cellCount({ views }: Dataset): number {

@@ -13,7 +13,7 @@ import { checkOneWayToSplit, type Split, type SplitOptions, splitInFolds, splitO
 
 export interface CompareOptions
   extends SplitOptions,
-    Pick<FitOptions, "threads" | "signal" | "maxFactors" | "confidence"> {
+    Pick<FitOptions, "threads" | "signal" | "maxFactors" | "members" | "confidence"> {
   /** Cross-validate with this many folds. Default: 5, or one split if every tested view has 2,000 rows and 20,000 cells. */
   folds?: number;
   onProgress?: (done: number, total: number) => void;
@@ -153,12 +153,13 @@ export async function compare(views: Views, options: CompareOptions = {}): Promi
     "threads",
     "signal",
     "maxFactors",
+    "members",
     "confidence",
     "onProgress",
   ]);
   checkOneWayToSplit(options);
-  const { seed, threads, signal, maxFactors, confidence, onProgress } = options;
-  const common = { seed, threads, signal, maxFactors, confidence };
+  const { seed, threads, signal, maxFactors, members, confidence, onProgress } = options;
+  const common = { seed, threads, signal, maxFactors, members, confidence };
   const all = readViews(views);
   if (all.length < 2)
     throw badInput("Comparing needs at least two views. Give the source that you want to test beside the first.");

@@ -1,11 +1,13 @@
 import { range } from "../arrays.js";
 import { fraction, knownOptions, oneOf, wholeNumber } from "../checks.js";
-import { countPerRow, filterCells } from "../data/cells.js";
+import { filterCells } from "../data/cells.js";
 import type { ViewData, Views } from "../data/view.js";
 import { PcmfError, show, showAll } from "../errors.js";
+import { originalsOf } from "../fit/validation/copies.js";
+import { bundlesOf } from "../fit/validation/together.js";
 import { readViews } from "../input/read-views.js";
 import { viewOf } from "../input/view.js";
-import { columnGroups } from "../observe/variables.js";
+import { observationOf } from "../observe/kinds.js";
 import { createRandom, type Random, type Seed, shuffled } from "../random.js";
 
 export interface FoldOptions {
@@ -26,20 +28,27 @@ export interface Split {
   test: Views;
 }
 
-/** The group that each cell is held out with, and the number of groups. A category's levels stay together. */
+/**
+ * The group that each cell is held out with, and the number of groups. As in a fit's own validation, a table's variables
+ * that go missing together stay together, and so do the copies of a row.
+ */
 function groupCells(data: ViewData, by: "cell" | "row" | "time"): [Int32Array, number] {
   const { starts, columns } = data;
-  const groups = columnGroups(data);
+  const isTable = observationOf(data).hasVariables;
+  const bundles = isTable ? bundlesOf([data])[0] : undefined;
+  const originals = isTable ? originalsOf([data]) : undefined;
   const numbers = new Int32Array(columns.length);
   let count = 0;
-  countPerRow(starts).forEach((cells, row) => {
+  for (let row = 0; row + 1 < starts.length; row++) {
+    const original = originals?.[row] ?? row;
     const open: number[] = [];
-    for (let cell = starts[row]; cell < starts[row] + cells; cell++) {
-      const group = by === "row" ? 0 : groups[columns[cell]];
-      if (group >= 0) open[group] ??= count++;
-      numbers[cell] = group >= 0 ? open[group] : count++;
+    if (original < row) numbers.copyWithin(starts[row], starts[original], starts[original + 1]);
+    for (let cell = starts[row]; original === row && cell < starts[row + 1]; cell++) {
+      const bundle = by === "row" ? 0 : bundles?.[columns[cell]];
+      if (bundle !== undefined) open[bundle] ??= count++;
+      numbers[cell] = bundle === undefined ? count++ : open[bundle];
     }
-  });
+  }
   return [numbers, count];
 }
 

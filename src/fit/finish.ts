@@ -10,7 +10,7 @@ import { keepFactors, type State, type ViewState } from "../solve/state.js";
 import { putInOrder } from "./factor-order.js";
 import type { Prepared } from "./prepare.js";
 
-export type FittedParameters = Omit<Fitted, "settings" | "report">;
+export type FittedParameters = Omit<Fitted, "settings" | "report" | "remarks">;
 
 function activePlaces({ sets }: State, { factors, placements, factorScales }: ViewState): number[] {
   return range(factors.length).filter(

@@ -3,20 +3,26 @@ import type { Views } from "../data/view.js";
 import { createPause, type Pause } from "../engine/pause.js";
 import { badInput, PcmfError, showAll } from "../errors.js";
 import { checkedViews, readViewsWithPauses } from "../input/read-views.js";
-import type { Fitted } from "../model/fitted.js";
+import type { Fitted, Settings } from "../model/fitted.js";
 import { fittedOf, type ReadOnlyModel } from "../model/model.js";
-import { allFinite } from "../model/validate.js";
+import { allFinite } from "../model/soundness.js";
+import { createRandom } from "../random.js";
 import { Model } from "../update/model.js";
-import type { AutomaticPath } from "./automatic/constants.js";
+import type { AutomaticPath } from "./automatic/paths.js";
 import { fitAutomatic } from "./automatic/run.js";
 import { fitFixed } from "./fixed/run.js";
-import { type Backend, type Job, MEMORY, runJob } from "./job.js";
+import { type Backend, type Job, MEMORY, runJob, type Setup } from "./job.js";
 import { type CommonOptions, resolveSettings } from "./options.js";
-import { planFit } from "./plan.js";
+import { type FitPlan, planFit } from "./plan.js";
 import { prepare, type Tuning } from "./prepare.js";
 import { tune } from "./ranking/tuning.js";
 import { dataRemarks, fitRemarks, modelRemarks } from "./remarks.js";
+import { stackViews } from "./stacking/run.js";
 import { checkLinks } from "./unlinked.js";
+import { trialOf } from "./validation/hidden-rows.js";
+import { chooseHidden, type Hidden } from "./validation/hide.js";
+import { independentRows } from "./validation/independent.js";
+import { hideUnseen } from "./validation/unseen.js";
 import { arrange, givenOrder, orderByContent, restoreOrder } from "./view-order.js";
 import { checkSameViews, earlierVariables, inEarlierOrder } from "./warm-start.js";
 
@@ -48,6 +54,41 @@ function checkFinite({ report, sets, views }: Fitted): void {
   throw new PcmfError("limit", "The fit overflowed single precision. Raise lambda, or bring the weights closer to 1.");
 }
 
+function chooseTrials({
+  data: { dataset },
+  settings,
+  validation,
+  earlier,
+  pause,
+}: Setup): Promise<Hidden[][]> | Hidden[][] {
+  const random = createRandom(settings.seed, "hold out");
+  if (!validation) return [];
+  return earlier
+    ? hideUnseen(dataset, earlier, validation, random, pause)
+    : chooseHidden(dataset, validation, random, pause);
+}
+
+/** Learns the factors and then, once their memory is free again, the stacks. */
+async function learn(setup: Setup, plan: FitPlan, firstRows: number): Promise<Fitted> {
+  const { settings, options, backend } = setup;
+  const hidden = await chooseTrials(setup);
+  const work = async (job: Job) => {
+    const outcome = await (plan.path === "fixed" ? fitFixed(job, plan) : fitAutomatic(job, plan, hidden));
+    return { outcome, sweeps: job.tracker.sweeps, objective: job.tracker.objective };
+  };
+  const { outcome, sweeps, objective } = await runJob({ ...setup, firstRows }, plan, options, work, backend);
+  const fitted: Fitted = {
+    settings: plan.path === "fixed" ? ({ ...settings, lambda: plan.lambda } as Settings) : settings,
+    report: { plan: { ...plan.summary, backend: backend.name }, converged: outcome.converged, sweeps, objective },
+    remarks: fitRemarks(plan, outcome, settings),
+    ...outcome.parameters,
+  };
+  checkFinite(fitted);
+  const trials = outcome.trialModels?.map((model, trial) => trialOf(model, hidden[trial]));
+  if (trials) fitted.report.heldOut = await stackViews(setup, fitted, trials);
+  return fitted;
+}
+
 /** Ways to steer a fit that the library's users do not have. */
 interface Variant {
   /** The path to take, whatever the size of the data. */
@@ -67,44 +108,36 @@ export async function fitAlong(
   // What the caller owns is read before the first pause, after which it may be changed.
   const names = checkedViews(views).map(([name]) => name);
   const asked = resolveSettings(input, given?.views.map(({ name }) => name) ?? names, given?.settings);
-  const [pause, options] = [createPause(input.signal), { ...input }];
+  const pause = createPause(input.signal);
+  const options = { ...input };
   const { dataset, linkRemarks } = await readInput(views, pause, given);
   const learnsAll = asked.mode === "automatic" && !given;
   const order = learnsAll ? orderByContent(dataset) : givenOrder(dataset);
   const arranged = arrange(dataset, order);
   const planFor = async (tuning?: Tuning) => {
     const settings = { ...asked, confidence: tuning?.confidence ?? asked.confidence };
-    const data = await prepare(arranged, settings, pause, { earlier: given, sharesAll, tuning, scale: backend.scale });
-    return { settings, data, plan: planFit(data, settings, options, given, path) };
+    const prepared = await prepare(arranged, settings, pause, {
+      earlier: given,
+      sharesAll,
+      tuning,
+      scale: backend.scale,
+    });
+    const { data, restore } = independentRows(prepared, settings);
+    return { settings, data, restore, plan: planFit(data, settings, options, given, path) };
   };
   // A fit that will be refused is refused before any tuning.
   const untuned = await planFor();
   const tuning = learnsAll && (await tune(arranged, asked, options));
-  const { settings, data, plan } = tuning ? await planFor(tuning) : untuned;
+  const { settings, data, restore, plan } = tuning ? await planFor(tuning) : untuned;
   await pause();
-  const remarks = [...linkRemarks, ...dataRemarks(dataset)];
+  const remarks = [...linkRemarks.map((text) => ({ text })), ...dataRemarks(dataset)];
   await pause();
   const earlier = plan.summary.start === "warm" ? given : undefined;
-  const work = async (job: Job) => {
-    const outcome = restoreOrder(await (plan.path === "fixed" ? fitFixed(job, plan) : fitAutomatic(job, plan)), order);
-    const fitted = {
-      settings: plan.path === "fixed" ? { ...settings, lambda: plan.lambda } : settings,
-      report: {
-        plan: { ...plan.summary, backend: backend.name },
-        converged: outcome.converged,
-        sweeps: job.tracker.sweeps,
-        objective: job.tracker.objective,
-        ...(outcome.heldOut && { heldOut: outcome.heldOut }),
-        remarks: [...remarks, ...fitRemarks(plan, outcome, settings)],
-      },
-      ...outcome.parameters,
-    };
-    checkFinite(fitted);
-    await pause();
-    fitted.report.remarks.push(...modelRemarks(fitted));
-    return new Model(fitted);
-  };
-  return runJob({ data, settings, earlier, firstRows: order.sets.indexOf(0) }, plan, options, work, backend);
+  const validation = plan.path === "fixed" ? undefined : plan.validation;
+  const setup = { data, settings, options, earlier, validation, backend, pause };
+  const fitted = restoreOrder(restore(await learn(setup, plan, order.sets.indexOf(0))), order);
+  await pause();
+  return new Model({ ...fitted, remarks: [...remarks, ...fitted.remarks, ...modelRemarks(fitted)] });
 }
 
 /**

@@ -1,7 +1,8 @@
 import type { Dataset } from "../data/dataset.js";
 import type { Units } from "../data/units.js";
+import type { Pause } from "../engine/pause.js";
 import { Runner } from "../engine/runner.js";
-import type { Fitted, HeldOutScores, Plan, Settings } from "../model/fitted.js";
+import type { Fitted, Plan, Settings } from "../model/fitted.js";
 import type { Learner } from "../observe/observation.js";
 import type { Executor } from "../solve/executor.js";
 import { memoryExecutor } from "../solve/memory-executor.js";
@@ -10,14 +11,23 @@ import type { CommonOptions } from "./options.js";
 import type { FitPlan } from "./plan.js";
 import type { Prepared } from "./prepare.js";
 import { Tracker } from "./progress.js";
+import type { ValidationPlan } from "./validation/plan.js";
 
-/** What `fit` gives to the path that its plan chose. */
-export interface Job {
+/** All that a fit goes by. */
+export interface Setup {
   data: Prepared;
   settings: Settings;
-  tracker: Tracker;
+  options: CommonOptions;
   /** The model to start from, if the start is warm. */
   earlier?: Fitted;
+  validation?: ValidationPlan;
+  backend: Backend;
+  pause: Pause;
+}
+
+/** What `fit` gives to the path that its plan chose. */
+export interface Job extends Pick<Setup, "data" | "settings" | "earlier"> {
+  tracker: Tracker;
   executor: Executor;
   /** The set of the rows of the view that the user gave first. */
   firstRows: number;
@@ -29,7 +39,8 @@ export interface Outcome {
   converged: boolean;
   /** Whether the cap on factors held the fit back. */
   capped?: boolean;
-  heldOut?: HeldOutScores[];
+  /** One for each trial of an automatic fit. */
+  trialModels?: Fitted[];
 }
 
 /** Where a fit's cells are. */

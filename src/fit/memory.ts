@@ -1,9 +1,11 @@
 // An upper estimate of a fit's WebAssembly memory, in bytes, so that it can be refused before it starts.
+
 import { padded, sum } from "../arrays.js";
 import { opposite, type ViewSide } from "../data/graph.js";
 import { triangleSize } from "../linalg/triangle.js";
-import { GROWTH } from "./automatic/constants.js";
+import { GROWTH } from "./automatic/growth.js";
 import type { AutomaticPlan } from "./automatic/plan.js";
+import { isSelective } from "./automatic/posterior.js";
 import type { FixedPlan } from "./fixed/plan.js";
 import type { Prepared } from "./prepare.js";
 
@@ -42,7 +44,7 @@ function fixedBytes(
   return vectors + (startsApart ? 2 * sum(bySide) : 0) + Math.max(balancing, ...halfSteps);
 }
 
-function automaticBytes({ dataset: { sets }, graph }: Prepared, plan: AutomaticPlan, threads: number): number {
+function automaticBytes({ dataset: { sets, views }, graph }: Prepared, plan: AutomaticPlan, threads: number): number {
   const { maxFactors, stages, patternDirections, wholeCovariances } = plan;
   const roundFactors = Math.max(
     GROWTH.roundFactors,
@@ -62,9 +64,10 @@ function automaticBytes({ dataset: { sets }, graph }: Prepared, plan: AutomaticP
     };
   });
   // A view with factor scales takes a scaled copy of its neighbours, and gives two derivatives per entity and factor.
+  const hasScales = graph.onCycle.map((isOnCycle, view) => isOnCycle || isSelective(graph, views, view));
   const scaledBytes = graph.sides.map((sides, set) => {
     const neighbours = sides
-      .filter(({ view }) => graph.onCycle[view])
+      .filter(({ view }) => hasScales[view])
       .map(({ view, side }) => bySet[graph.sets[view][1 - side]]);
     return sum(neighbours.map(({ vectors, covariances }) => 2 * vectors + covariances + 2 * bySet[set].vectors));
   });
@@ -74,7 +77,7 @@ function automaticBytes({ dataset: { sets }, graph }: Prepared, plan: AutomaticP
   );
   const largest = (bytesOf: (set: (typeof bySet)[0]) => number) => Math.max(...bySet.map(bytesOf));
   const copies = Math.max(
-    4 * largest((set) => set.candidates) + (graph.onCycle.includes(true) ? largest((set) => set.vectors) : 0),
+    4 * largest((set) => set.candidates) + (hasScales.includes(true) ? largest((set) => set.vectors) : 0),
     2 * largest((set) => set.vectors) + largest((set) => set.covariances),
     2 * largest((set) => set.features),
     ...scaledBytes,

@@ -1,10 +1,11 @@
 import { sum } from "../arrays.js";
-import { badOption, flag, isRecord, knownOptions, nonNegative, oneOf, wholeNumber } from "../checks.js";
+import { badOption, flag, isRecord, knownOptions, listOf, nonNegative, oneOf, wholeNumber } from "../checks.js";
 import { PcmfError, show, showAll } from "../errors.js";
 import { LIMITS, withinLimit } from "../limits.js";
 import type { Settings } from "../model/fitted.js";
+import { PREDICTORS } from "../predictors/predictors.js";
+import { TRAINERS } from "../predictors/trainers.js";
 import type { Seed } from "../random.js";
-import { SIZES } from "./automatic/constants.js";
 import type { Progress } from "./progress.js";
 
 /** The options of `fit` that need no model. */
@@ -15,6 +16,8 @@ export interface CommonOptions {
   lambda?: number;
   /** The most factors that an automatic fit may use. Default 96, or as many as the memory has room for. */
   maxFactors?: number;
+  /** The kinds of member that an automatic fit may stack. `["factors"]` is the paper's model. Default: all. */
+  members?: readonly string[];
   /** With fixed ranks, `false` fits the values as they are, without means, offsets or column scales. Default true. */
   offsets?: boolean;
   /** How much more a typical present cell of an implicit view weighs than an absent one. Default: tuned by a large automatic fit, and otherwise 8. */
@@ -39,6 +42,7 @@ export const FIT_OPTIONS = [
   "ranks",
   "lambda",
   "maxFactors",
+  "members",
   "offsets",
   "confidence",
   "seed",
@@ -51,6 +55,21 @@ export const FIT_OPTIONS = [
   "signal",
   "start",
 ];
+
+const USUAL_MAX_FACTORS = 96;
+
+/** In the order of the registry. */
+function checkedMembers(given: readonly string[]): string[] {
+  const kinds = Object.keys(PREDICTORS);
+  const members = listOf("members", given).map((member) => oneOf("A member", member, kinds));
+  if (members.length === 0) throw badOption("members", `a list of one or more of ${showAll(kinds)}`, given);
+  for (const member of members) {
+    const needed = TRAINERS[member]?.buildsOn;
+    if (needed && !members.includes(needed))
+      throw new PcmfError("bad-option", `The member ${show(member)} builds on ${show(needed)}. Give that too.`);
+  }
+  return kinds.filter((member) => members.includes(member));
+}
 
 function privateRanks(given: NonNullable<CommonOptions["ranks"]>["private"], names: string[]): Record<string, number> {
   const byView = new Map(Object.entries(isRecord(given) ? given : {}));
@@ -101,11 +120,19 @@ function withDefaults(options: CommonOptions, names: string[], earlier?: Setting
     );
     if (!common.offsets)
       throw new PcmfError("bad-option", "An automatic fit always has offsets. Give ranks to fit without them.");
-    const maxFactors = options.maxFactors ?? (earlier?.mode === "automatic" ? earlier.maxFactors : SIZES.maxFactors);
-    return { mode: "automatic", maxFactors: wholeNumber("maxFactors", maxFactors, 0, LIMITS.rank), ...common };
+    const before = earlier?.mode === "automatic" ? earlier : undefined;
+    const maxFactors = wholeNumber(
+      "maxFactors",
+      options.maxFactors ?? before?.maxFactors ?? USUAL_MAX_FACTORS,
+      0,
+      LIMITS.rank,
+    );
+    const members = options.members === undefined ? before?.members : checkedMembers(options.members);
+    return { mode: "automatic", maxFactors, ...(members && { members }), ...common };
   }
   knownOptions("ranks", ranks, ["shared", "private"]);
   refuse(options, ["maxFactors"], "caps an automatic fit. Leave it out, or leave out the ranks.");
+  refuse(options, ["members"], "are stacked only by an automatic fit. Leave them out, or leave out the ranks.");
   const [shared, own] = [
     wholeNumber("The shared rank", ranks.shared ?? 0, 0, LIMITS.rank),
     privateRanks(ranks.private, names),
@@ -124,10 +151,11 @@ function withDefaults(options: CommonOptions, names: string[], earlier?: Setting
 /** Checks the options and fills in defaults, from `earlier` where a warm start gives it. A default λ is NaN until the data are seen. */
 export function resolveSettings(options: CommonOptions, names: string[], earlier?: Settings): Settings {
   const settings = withDefaults(options, names, earlier);
-  const shape = (own: Settings) => JSON.stringify([own.offsets, own.mode === "fixed" && [own.shared, own.private]]);
+  const shape = (each: Settings) =>
+    JSON.stringify([each.offsets, each.mode === "fixed" ? [each.shared, each.private] : each.members]);
   if (!earlier || shape(settings) === shape(earlier)) return settings;
   throw new PcmfError(
     "bad-option",
-    "A warm start keeps the earlier model's ranks and offsets. Leave those options out, or fit without a start.",
+    "A warm start keeps the earlier model's ranks, offsets and members. Leave those options out, or fit without a start.",
   );
 }

@@ -5,13 +5,15 @@ import { availableThreads, type RunnerOptions } from "../engine/runner.js";
 import { megabytes, outOfMemory } from "../engine/workspace.js";
 import { LIMITS } from "../limits.js";
 import type { Fitted, Plan, Settings } from "../model/fitted.js";
-import { type AutomaticPath, GROWTH } from "./automatic/constants.js";
+import { GROWTH } from "./automatic/growth.js";
+import type { AutomaticPath } from "./automatic/paths.js";
 import { type AutomaticPlan, occupiedShapes, pathFor, planAutomatic } from "./automatic/plan.js";
 import { storedRank } from "./automatic/warm-start.js";
 import { type FixedPlan, planFixed } from "./fixed/plan.js";
 import { memoryNeeded } from "./memory.js";
 import type { CommonOptions } from "./options.js";
 import type { Prepared } from "./prepare.js";
+import { WARM_VALIDATION } from "./validation/plan.js";
 import { warmStartObstacle } from "./warm-start.js";
 
 export type FitPlan = (FixedPlan | AutomaticPlan) & {
@@ -40,8 +42,7 @@ function planWithinCap(
 ): AutomaticPlan & Pick<FitPlan, "capRemark"> {
   const shapes = occupiedShapes(data.dataset);
   const planFor = (maxFactors: number) => planAutomatic(data, shapes, { ...settings, path, maxFactors });
-  if (earlier)
-    return { ...planFor(storedRank(earlier)), check: undefined, covariances: [], mixtures: [], rowRegressions: [] };
+  if (earlier) return { ...planFor(storedRank(earlier)), validation: WARM_VALIDATION };
   const usable = sum(shapes.map((shape) => Math.min(...shape)));
   const wanted = Math.min(settings.maxFactors, usable);
   let plan = planFor(wanted);

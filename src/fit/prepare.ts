@@ -14,6 +14,8 @@ import { withNumberTypes } from "../observe/skewed.js";
 
 /** What hidden pairs chose for the implicit views: see ranking/tuning.ts. */
 export interface Tuning {
+  /** The one that was tried. */
+  view: string;
   /** The number of factors that they start with, as far as the cap allows. */
   rank: number;
   /** A multiple of the usual ridge. */

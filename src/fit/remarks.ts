@@ -1,6 +1,5 @@
 // What a user should know about the views and the fit, though it stops neither.
 
-import { padded } from "../arrays.js";
 import { cellsIn, countPerColumn } from "../data/cells.js";
 import type { Dataset } from "../data/dataset.js";
 import type { Id } from "../data/ids.js";
@@ -10,7 +9,7 @@ import type { ViewData } from "../data/view.js";
 import { show, showAll } from "../errors.js";
 import { isCountName } from "../input/counts.js";
 import { claimedFactors } from "../model/factors.js";
-import type { AbsentRegression, Fitted, FittedView, Settings } from "../model/fitted.js";
+import type { Fitted, FittedView, Remark, Settings } from "../model/fitted.js";
 import { hasUnknownSpread, unitCellsOf } from "../model/intervals.js";
 import { lineOf } from "../model/lines.js";
 import { setOn, variablesOf } from "../model/lookup.js";
@@ -35,40 +34,39 @@ function emptyVariables({ variables, columns, columnIds }: ViewData): Id[] {
 const COUNTS_AS_RATINGS =
   "is fitted as ratings, where an absent pair says nothing. For purchases or clicks, give it the kind implicit.";
 
-export function dataRemarks({ views }: Dataset): string[] {
+export function dataRemarks({ views }: Dataset): Remark[] {
   return views.flatMap((view) => {
     const [name, unused] = [`View ${show(view.name)}`, unusedOf(view.variables)];
-    if (cellsIn(view) === 0 && unused.length === 0) return [`${name} has no observed cells.`];
-    const listed = (what: string, ids: Id[]) => (ids.length > 0 ? [`${name} has ${what}: ${showAll(ids)}.`] : []);
+    if (cellsIn(view) === 0 && unused.length === 0) return [{ text: `${name} has no observed cells.` }];
+    const listed = (what: string, ids: Id[], quotesCells?: boolean) =>
+      ids.length > 0 ? [{ text: `${name} has ${what}: ${showAll(ids)}.`, quotesCells }] : [];
     const isRatings = observationOf(view).isMeasured && !observationOf(view).hasVariables;
     const isFlat = isRatings && view.values.length > 1 && view.values.every((value) => value === view.values[0]);
     const areCounts = isRatings && isCountName(view.valueName ?? "");
     return [
-      ...(areCounts ? [`${name}: ${show(view.valueName)} ${COUNTS_AS_RATINGS}`] : []),
-      ...(isFlat ? [`${name} has the same value in every cell. For clicks, give it the kind implicit.`] : []),
-      ...listed("levels that look alike but are fitted apart", view.variables.flatMap(lookAlikes)),
+      ...(areCounts ? [{ text: `${name}: ${show(view.valueName)} ${COUNTS_AS_RATINGS}` }] : []),
+      ...(isFlat ? [{ text: `${name} has the same value in every cell. For clicks, give it the kind implicit.` }] : []),
+      ...listed("levels that look alike but are fitted apart", view.variables.flatMap(lookAlikes), true),
       ...listed("empty columns, which cannot be filled", emptyVariables(view)),
       ...listed("free text, which is unused", unused),
     ];
   });
 }
 
-/** All but the last row of coefficients, the intercepts, are then zero. */
-function givesMeans({ factorShare, coefficients, deviations }: AbsentRegression): boolean {
-  return factorShare === 0 && coefficients.subarray(0, -padded(deviations.length)).every((value) => value === 0);
-}
-
-function baselineRemarks(view: FittedView): string[] {
-  const { isMeasured, hasVariables } = observationOf(view);
-  const [name, baseline] = [show(view.name), hasVariables ? "column means" : "the mean"];
-  const [present, absent] = [view.blends?.present, view.absentRegression ? undefined : view.blends?.absent].map(
-    (blend) => blend?.other === "baseline",
-  );
-  const regression = view.absentRegression && givesMeans(view.absentRegression);
-  if (!isMeasured)
-    return present ? [`View ${name} is ranked by popularity, since nothing did better on hidden pairs.`] : [];
-  const where = [present && "scattered gaps", (absent || regression) && "absent rows"].filter(Boolean).join(" and ");
-  return where ? [`View ${name} gives ${baseline} for ${where}, since nothing did better on hidden cells.`] : [];
+function baselineRemarks(view: FittedView, { members }: Settings & { mode: "automatic" }): string[] {
+  const name = show(view.name);
+  if (view.isRankedByPopularity)
+    return [`View ${name} is ranked by popularity, since nothing did better on hidden pairs.`];
+  const [present, absent] = view.stacks ?? [];
+  if (members && !members.includes("factors") && (!present || present.weights.factors))
+    return [`View ${name} is predicted by the factors, since none of the members that were asked for can serve it.`];
+  const baseline = observationOf(view).hasVariables ? "column means" : "the mean";
+  const where = [present?.weights.means && "scattered gaps", absent?.weights.means && "absent rows"]
+    .filter(Boolean)
+    .join(" and ");
+  return where && members?.join() !== "means"
+    ? [`View ${name} gives ${baseline} for ${where}, since nothing did better on hidden cells.`]
+    : [];
 }
 
 /** The most wild cells of a view that are named. */
@@ -99,8 +97,9 @@ function wildRemarks(fitted: Fitted, view: FittedView): string[] {
 }
 
 /** What an automatic fit could not learn. */
-export function modelRemarks(fitted: Fitted): string[] {
-  if (fitted.settings.mode === "fixed") return [];
+export function modelRemarks(fitted: Fitted): Remark[] {
+  const { settings } = fitted;
+  if (settings.mode === "fixed") return [];
   const unmeasured = fitted.views.flatMap((view) => {
     const ids = [...variablesOf(view, fitted).values()]
       .filter(({ codec, places: [column] }) => {
@@ -113,22 +112,23 @@ export function modelRemarks(fitted: Fitted): string[] {
       : [];
   });
   const hasFactors = fitted.views.some((view) => claimedFactors(view).length > 0);
-  return [
-    ...fitted.views.flatMap((view) => wildRemarks(fitted, view)),
+  const texts = [
     ...unmeasured,
     ...(hasFactors ? [] : ["The fit found no factors: the data are too few, or no different from noise."]),
-    ...fitted.views.flatMap(baselineRemarks),
+    ...fitted.views.flatMap((view) => baselineRemarks(view, settings)),
   ];
+  const wild = fitted.views.flatMap((view) => wildRemarks(fitted, view));
+  return [...wild.map((text) => ({ text, quotesCells: true })), ...texts.map((text) => ({ text }))];
 }
 
 export function fitRemarks(
   { obstacle, capRemark }: FitPlan,
   { capped, converged }: Outcome,
   { maxSweeps }: Settings,
-): string[] {
+): Remark[] {
   return [
     obstacle && `The fit did not start from the earlier model, since ${obstacle}.`,
     capped && capRemark,
     !converged && `The fit stopped at its limit of ${maxSweeps} sweeps before it converged.`,
-  ].filter((remark) => typeof remark === "string");
+  ].flatMap((text) => (text ? { text } : []));
 }

@@ -5,8 +5,8 @@ import { range } from "../arrays.js";
 import { cellsIn } from "../data/cells.js";
 import type { Dataset } from "../data/dataset.js";
 import type { ViewData } from "../data/view.js";
+import type { Fitted } from "../model/fitted.js";
 import { putInOrder } from "./factor-order.js";
-import type { Outcome } from "./job.js";
 
 /** For each place in the fit, the place as given. */
 export interface Order {
@@ -53,20 +53,16 @@ export function arrange({ views, sets }: Dataset, order: Order): Dataset {
   };
 }
 
-/** Gives the views and sets of an outcome, and all that refers to them, their places as given. */
-export function restoreOrder(outcome: Outcome, order: Order): Outcome {
-  if ([order.views, order.sets].every((places) => places.every((place, n) => place === n))) return outcome;
-  const { parameters, heldOut } = outcome;
+/** Gives the views and sets of a new model, and all that refers to them, their places as given. */
+export function restoreOrder(fitted: Fitted, order: Order): Fitted {
+  if ([order.views, order.sets].every((places) => places.every((place, n) => place === n))) return fitted;
   const asGiven = <T>(items: T[], places: number[]) => places.map((_, place) => items[places.indexOf(place)]);
-  const givenView = (view: number) => order.views[view];
-  const [sets, views] = [asGiven(parameters.sets, order.sets), asGiven(parameters.views, order.views)];
-  for (const pattern of sets.flatMap(({ prior }) => prior?.patterns ?? [])) pattern.view = givenView(pattern.view);
-  for (const { placements, covariance, absentRegression } of views) {
-    if (covariance) covariance.tables = covariance.tables.map(givenView);
-    for (const placement of placements) placement.set = order.sets[placement.set];
-    if (absentRegression) absentRegression.sources = absentRegression.sources.map(givenView);
-  }
+  // What has been remembered of the views holds for the fit's order alone, so they are copied.
+  const views = asGiven(fitted.views, order.views).map((view) => ({ ...view }));
+  const sets = asGiven(fitted.sets, order.sets).map((set) => ({ ...set }));
+  for (const pattern of sets.flatMap(({ prior }) => prior?.patterns ?? [])) pattern.view = order.views[pattern.view];
+  for (const placement of views.flatMap(({ placements }) => placements)) placement.set = order.sets[placement.set];
   putInOrder(sets, views);
-  const scores = heldOut && views.flatMap(({ name }) => heldOut.filter(({ view }) => view === name));
-  return { ...outcome, parameters: { ...parameters, sets, views }, heldOut: scores };
+  const heldOut = views.flatMap(({ name }) => fitted.report.heldOut?.filter(({ view }) => view === name) ?? []);
+  return { ...fitted, report: { ...fitted.report, heldOut }, sets, views };
 }

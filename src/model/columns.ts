@@ -17,12 +17,12 @@ export interface ColumnDescription {
   noiseVariance: number;
 }
 
+export function noiseVarianceOf({ noise }: FittedView, column: number): number {
+  return 1 / (noise.precision * (noise.columnPrecisions?.[column] || 1));
+}
+
 export function trainedColumn(view: FittedView, column: number): ColumnDescription {
-  const { precision, columnPrecisions } = view.noise;
-  return {
-    unit: observationOf(view).unitOf(view.schema.units, column),
-    noiseVariance: 1 / (precision * (columnPrecisions?.[column] || 1)),
-  };
+  return { unit: observationOf(view).unitOf(view.schema.units, column), noiseVariance: noiseVarianceOf(view, column) };
 }
 
 /** Whether a column of a table is unknown or has no cells. Nothing can be said of its values then. */

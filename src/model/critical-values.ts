@@ -1,16 +1,8 @@
-/** z with P(|Z| ≤ z) = level for a standard normal Z, by Newton's method on the series for that probability. */
+import erfinv from "@stdlib/math-base-special-erfinv";
+
+/** z with P(|Z| ≤ z) = level for a standard normal Z. */
 export function normalCriticalValue(level: number): number {
-  let z = 0;
-  for (let step = 0, change = 1; step < 100 && Math.abs(change) > 1e-9; step++) {
-    let series = z;
-    for (let n = 1, term = z; term > 1e-17 * series; n++) {
-      term *= (z * z) / (2 * n + 1);
-      series += term;
-    }
-    change = (Math.min(level, 1 - 1e-9) * Math.exp((z * z) / 2)) / Math.sqrt(2 / Math.PI) - series;
-    z += change;
-  }
-  return z;
+  return Math.SQRT2 * erfinv(level);
 }
 
 /** t with P(|T| ≤ t) = level for Student's T, by bisection on the angle θ = atan(t / √freedom). */

@@ -5,12 +5,14 @@ import type { Term } from "../engine/records.js";
 import { withScratch } from "../engine/scratch.js";
 import type { Workspace } from "../engine/workspace.js";
 import { trianglePlace } from "../linalg/triangle.js";
+import { PREDICTORS } from "../predictors/predictors.js";
 import { describeColumn } from "./columns.js";
 import { companionsOf, lateWeight } from "./companions.js";
 import type { Fitted, FittedView } from "./fitted.js";
 import { setOn, unknownId } from "./lookup.js";
 import { lineTerm } from "./solve-one.js";
-import { type Entity, lineIn, queryOf, subjectOf } from "./subject.js";
+import { termsOf } from "./stack.js";
+import { type Entity, lineIn, queryOf, type Subject, subjectOf, trainedSubject } from "./subject.js";
 import { checkHasCells } from "./without-cells.js";
 
 /** One of a row's cells, and how much it raised a prediction. */
@@ -36,9 +38,45 @@ function partsAlong(workspace: Workspace, term: Term, count: number, direction: 
 }
 
 /**
- * A row's vector is C · Σ w · target · v over its cells, plus its prior, with C its covariance.
- * So a prediction for a column with vector q is a sum over those cells of w · target · vᵀ C q. Companions add their own parts.
+ * A row's vector is C · Σ w · target · v over its cells, plus its prior, with C its covariance. So the factors' prediction for
+ * a column with vector q is a sum over those cells of w · target · vᵀ C q. This gives those parts, by line.
  */
+function factorParts(fitted: Fitted, view: FittedView, row: Subject, column: Subject): number[][] {
+  const coordinates = range(setOn(fitted, view, 0).size);
+  const { query } = queryOf(fitted, view, 1, column.mean);
+  const covariance = row.covariance();
+  const direction = coordinates.map((a) => sum(coordinates.map((b) => covariance[trianglePlace(a, b)] * query[b])));
+  return row
+    .lines()
+    .map((line) =>
+      withScratch((workspace) =>
+        partsAlong(workspace, lineTerm(workspace, fitted, line), line.neighbours.length, direction),
+      ),
+    );
+}
+
+/** The same over the stack's members that are factor models. The linked factors stand in for the rest. */
+function stackedParts(fitted: Fitted, view: FittedView, row: Subject, column: Subject): number[][] {
+  const linked = factorParts(fitted, view, row, column);
+  const parts = linked.map((line) => [...line]);
+  const inView = row.lines().findIndex((line) => line.view === view && line.side === 0);
+  const members = view.members ?? {};
+  for (const { member, weight, prediction } of column.place < 0 ? [] : termsOf(fitted, view, row)) {
+    const lone = PREDICTORS[member].asFactors?.(members[member], { fitted, view, members }, row);
+    if (!lone || Number.isNaN(prediction.meanAt(column.place))) continue;
+    const [found] = factorParts(
+      lone.fitted,
+      lone.fitted.views[0],
+      lone.row,
+      trainedSubject(lone.fitted, 1, column.place),
+    );
+    for (const [n, line] of parts.entries())
+      for (const cell of line.keys()) line[cell] += weight * ((n === inView ? found[cell] : 0) - linked[n][cell]);
+  }
+  return parts;
+}
+
+/** The parts of the factors' score, and any companions'. */
 export function explain(
   fitted: Fitted,
   view: FittedView,
@@ -54,20 +92,14 @@ export function explain(
   });
   for (const own of row.place < 0 ? [] : fitted.views)
     if (own.placements.some(({ set }) => set === view.placements[0].set)) checkHasCells(own);
-  const coordinates = range(setOn(fitted, view, 0).size);
-  const [{ query }, covariance] = [queryOf(fitted, view, 1, column.mean), row.covariance()];
   const ranking = lineIn(fitted, row, view, 0)?.values.length ? view.ranking : undefined;
   const weight =
     ranking && (column.place < 0 || view.isLate?.[column.place] ? lateWeight(fitted, ranking) : ranking.factors);
-  const direction = coordinates.map(
-    (a) => (weight ?? 1) * sum(coordinates.map((b) => covariance[trianglePlace(a, b)] * query[b])),
-  );
+  const byLine = stackedParts(fitted, view, row, column);
   const { scale } = describeColumn(fitted, view, column).unit;
-  const contributions = row.lines().flatMap((line) => {
+  const contributions = row.lines().flatMap((line, n) => {
     const { ids } = setOn(fitted, line.view, 1 - line.side);
-    const parts = withScratch((workspace) =>
-      partsAlong(workspace, lineTerm(workspace, fitted, line), line.neighbours.length, direction),
-    );
+    const parts = byLine[n].map((part) => (weight ?? 1) * part);
     if (ranking && line.view === view && line.side === 0)
       companionsOf(fitted, ranking.slopes, line).forEach(([weight, { neighbours, values }], cell) => {
         parts[cell] += ranking.companions * weight * (values[neighbours.indexOf(column.place)] ?? 0);

@@ -5,7 +5,6 @@ import { PcmfError, show } from "../errors.js";
 import { LIMITS, withinLimit } from "../limits.js";
 import { observationOf } from "../observe/kinds.js";
 import { type PlacedVariable, placeVariables } from "../observe/variables.js";
-import { blendedDeviation, blendOf } from "./blend.js";
 import { trainedColumn } from "./columns.js";
 import { drawerOf } from "./draw/drawer.js";
 import type { Fitted, FittedView } from "./fitted.js";
@@ -15,6 +14,7 @@ import { setOn, variablesOf } from "./lookup.js";
 import { predictRow } from "./predict.js";
 import { type EstimateOptions, expectedValue, needsDeviation, roundingOf } from "./present.js";
 import { checkSharpening, guessLevel, hasProbabilities, type LevelProbability } from "./probabilities.js";
+import { stackedDeviation, termsOf } from "./stack.js";
 import { trainedSubject } from "./subject.js";
 import { checkInterval } from "./uncertainty.js";
 
@@ -104,7 +104,7 @@ export function fill(fitted: Fitted, view: FittedView, given: FillOptions): Fill
       const parts = codec.isNumber ? [values[column]] : places.map((own) => values[own]);
       if (observed[column] || (drawRow && !codec.isNumber)) return codec.decode(parts);
       if (!codec.isNumber || (filled.probabilities && hasProbabilities(view, variable))) {
-        const deviation = deviations && blendedDeviation(blendOf(fitted, view, row), column, deviations[column]);
+        const deviation = deviations && stackedDeviation(termsOf(fitted, view, row), column, deviations[column]);
         const guess = guessLevel(fitted, view, variable, parts, deviation);
         if (filled.probabilities) filled.probabilities[place][index] = guess.probabilities ?? null;
         if (!codec.isNumber) return guess.value;

@@ -35,44 +35,21 @@ export interface Pattern extends Patchable<"projection"> {
   logCounts: [number, number, number];
 }
 
-/** A multivariate normal of the fitted numbers of some tables, side by side: see covariance.ts. */
-export interface Covariance {
-  tables: number[];
-  /** The uncorrelated rows that its prior is worth, for each column. */
-  shrinkage: number;
-  means: Float64Array;
-  /** The inverse of the covariance, row after row. */
-  precision: Float64Array;
-}
+/** Whether a row has other cells in a view, or lacks the view. */
+export type Situation = "present" | "absent";
 
-/** Corrects a covariance's prediction for one variable, by a row's closeness to some landmark rows: see curves.ts. */
-export interface Curve {
-  /** The variable's columns, among the covariance's. */
-  columns: number[];
-  /** What each of the covariance's columns is multiplied by, to place a row as a point. */
-  weights: Float32Array;
-  /** The landmarks' points, with one row for each coordinate. Their number is a multiple of 16. */
-  landmarks: Float32Array;
-  /** One row of them for each of `columns`. */
-  coefficients: Float32Array;
-  /** The deviation that is left, over the covariance's. */
-  narrowing: number;
-}
+/** The states of a view's members, by kind: see predictors/. */
+export type Members = Record<string, unknown>;
 
-/** A table's other columns, as a normal about a centre for each level of one category: see mixture.ts. */
-export interface Mixture extends Pick<Covariance, "means" | "precision"> {
-  /** The fitted columns of the category, and the others. */
-  levels: number[];
-  columns: number[];
-  /** A row of `columns` for each level. */
-  centres: Float32Array;
-}
-
-/** What a view's factors are blended with. The baseline is the means or, in an implicit view, popularity. */
-export interface Blend {
-  other: "baseline" | "covariance" | "mixture" | "rows";
-  /** The weight of the factors' prediction, from 0 to 1. */
-  factorShare: number;
+/** How a view's members are combined: see stack.ts. */
+export interface Stack {
+  situation: Situation;
+  /** By kind of member. They sum to 1, apart from corrections. */
+  weights: Record<string, number>;
+  /** Held-out |error| / predicted deviation, at evenly spaced quantiles from 0 to 1. */
+  quantiles?: Float32Array;
+  /** In a model of format 1 or 2: those of a member that was calibrated by itself. */
+  memberQuantiles?: Record<string, Float32Array>;
 }
 
 /** The weights in an implicit view's ranking: of the factors' score, the companions', and the share of rows that have a column. */
@@ -117,34 +94,6 @@ export interface FittedSet extends Patchable<"means" | "variances"> {
   ridge: Float32Array;
   /** The prior mean is the patterns' features times these. */
   prior?: { patterns: Pattern[]; coefficients: Float32Array };
-  /** The rows that others are compared with, to predict a table that those lack: see similarity.ts. */
-  landmarks?: Int32Array;
-}
-
-/** Held-out |error| / predicted deviation, at evenly spaced quantiles from 0 to 1. */
-export interface Calibration {
-  /** For rows that have cells in the view. */
-  present?: Float32Array;
-  /** For rows that lack the view. */
-  absent?: Float32Array;
-}
-
-export const SIMILARITIES = ["gaussian", "linear"] as const;
-export type Similarity = (typeof SIMILARITIES)[number];
-
-/** Predicts a table's fitted numbers for a row that lacks it, from the row's similarities in the other tables. */
-export interface AbsentRegression {
-  /** The tables in which rows are compared. */
-  sources: number[];
-  similarity: Similarity;
-  /** A padded row of the table's columns for each landmark, then one of intercepts. */
-  coefficients: Float32Array;
-  /** By column: the root mean square of the errors on rows that were left out. */
-  deviations: Float32Array;
-  /** Those errors over the deviations, as in `Calibration`. */
-  quantiles: Float32Array;
-  /** The weight of the factors' prediction beside this one's, from 0 to 1. */
-  factorShare: number;
 }
 
 export interface FittedView extends ViewParameters, PatchableCells {
@@ -162,17 +111,13 @@ export interface FittedView extends ViewParameters, PatchableCells {
   residual: number;
   /** For each of `factors`: null if it only helps to predict this view. Without any, all are claimed. */
   claims?: ({ reproducibility: number } | null)[];
-  calibration?: Calibration;
-  /** For rows that have cells in the view, and for those that neither have any nor are served by the regression. */
-  blends?: { present?: Blend; absent?: Blend };
-  covariance?: Covariance;
-  curves?: Curve[];
-  mixture?: Mixture;
-  /** For a blend with the other rows: see other-rows.ts. */
-  rowRidge?: number;
+  members?: Members;
+  /** A row gets the first of its situation whose members can all serve it. Without any, it gets the factors. */
+  stacks?: Stack[];
   /** For an automatic fit of a table that has levels. */
   sharpening?: Sharpening;
-  absentRegression?: AbsentRegression;
+  /** For an implicit view in which nothing did better. */
+  isRankedByPopularity?: boolean;
   /** For an implicit view of an automatic fit, unless it is ranked by popularity or could not be checked. */
   ranking?: Ranking;
   /** By column: 1 if an update added it, so that it has no companions. */
@@ -183,7 +128,7 @@ export interface FittedView extends ViewParameters, PatchableCells {
 
 /** The settings that a model was fitted with, defaults included. */
 export type Settings = { seed: Seed; offsets: boolean; confidence: number; maxSweeps: number; tolerance: number } & (
-  | { mode: "automatic"; maxFactors: number }
+  | { mode: "automatic"; maxFactors: number; members?: string[] }
   | { mode: "fixed"; shared: number; private: Record<string, number>; lambda: number }
 );
 
@@ -210,6 +155,10 @@ export interface HeldOutScores {
   absentRows?: number;
   /** For an implicit view: the mean NDCG@10 of a hidden pair, and that of the most popular columns. Higher is better. */
   ranking?: { ndcg: number; popularity: number };
+  /** For a linked view: the share of its error in scattered gaps that the other views took off, or that they added to its NDCG. */
+  linkingGain?: number;
+  /** The weight of each kind of member in the stack behind each score. */
+  weights?: Partial<Record<"scatteredGaps" | "absentRows" | "ranking", Record<string, number>>>;
 }
 
 export interface Report {
@@ -225,9 +174,18 @@ export interface Report {
   remarks: string[];
 }
 
+export interface Remark {
+  text: string;
+  /** Whether it names rows or levels, and so must not outlast a removal. */
+  quotesCells?: boolean;
+  /** Whether it holds only until the next update. */
+  isOfUpdate?: boolean;
+}
+
 export interface Fitted {
   settings: Settings;
-  report: Report;
+  report: Omit<Report, "remarks">;
+  remarks: Remark[];
   factorCount: number;
   /** Stored factors times this are factors in the data's unit. It is 1 unless values are extreme. */
   factorUnit: number;

@@ -5,7 +5,8 @@ import { numberVariables, type Variable } from "../data/schema.js";
 import type { Units } from "../data/units.js";
 import { observationOf } from "../observe/kinds.js";
 import { codecOf } from "../observe/variables.js";
-import type { Fitted, FittedSet, FittedView } from "./fitted.js";
+import type { FittedSet, FittedView } from "./fitted.js";
+import type { Format2 } from "./format-2.js";
 
 interface OldView extends Omit<FittedView, "placements" | "noise" | "schema"> {
   ends: FittedView["placements"];
@@ -19,7 +20,7 @@ interface OldView extends Omit<FittedView, "placements" | "noise" | "schema"> {
   listedColumns?: Uint8Array;
 }
 
-export interface Format1 extends Omit<Fitted, "views" | "factorUnit"> {
+export interface Format1 extends Omit<Format2, "views" | "factorUnit"> {
   factorScale: number;
   views: OldView[];
 }
@@ -43,6 +44,6 @@ function migrateView(old: OldView, sets: FittedSet[]): FittedView {
   };
 }
 
-export function fromFormat1({ factorScale, views, ...rest }: Format1): Fitted {
+export function fromFormat1({ factorScale, views, ...rest }: Format1): Format2 {
   return { ...rest, factorUnit: factorScale, views: views.map((view) => migrateView(view, rest.sets)) };
 }

@@ -6,6 +6,7 @@ import { badOption } from "../checks.js";
 import { PcmfError } from "../errors.js";
 import type { Fitted } from "./fitted.js";
 import { fromFormat1 } from "./format-1.js";
+import { fromFormat2 } from "./format-2.js";
 import { validate } from "./validate.js";
 
 export const FORMAT_VERSION = 3;
@@ -98,7 +99,7 @@ export function decode(input: Uint8Array | ArrayBuffer, borrow: boolean): Fitted
       return new type(bytes.buffer as ArrayBuffer, bytes.byteOffset + base + value.at, value.length);
     };
     const header = revived(JSON.parse(json)) as Json;
-    const fitted = version === 1 ? fromFormat1(header) : header;
+    const fitted = version === FORMAT_VERSION ? header : fromFormat2(version === 1 ? fromFormat1(header) : header);
     validate(fitted);
     return fitted;
   } catch (error) {

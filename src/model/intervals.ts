@@ -2,10 +2,10 @@
 import { clamp } from "../arrays.js";
 import { fromScale, toScale, type Unit } from "../data/units.js";
 import { observationOf } from "../observe/kinds.js";
-import { blendedDeviation, blendOf, presenceOf } from "./blend.js";
 import { normalCriticalValue, studentCriticalValue } from "./critical-values.js";
 import type { Fitted, FittedView } from "./fitted.js";
 import { countsOf } from "./lines.js";
+import { stackedDeviation, stackedRow } from "./stack.js";
 import type { Subject } from "./subject.js";
 
 /** With fewer cells than this, the error in a column's own deviation matters. */
@@ -50,11 +50,10 @@ export function intervalsIn(
   row: Subject,
   level: number,
 ): (cell: PredictedCell) => { lower: number; upper: number } | undefined {
-  const { present, absent } = view.calibration ?? {};
-  const quantiles = absent && presenceOf(fitted, view, row) === "absent" ? absent : present;
-  const multiple = quantiles ? quantileAt(quantiles, level) : normalCriticalValue(level);
-  const blend = blendOf(fitted, view, row);
-  const otherMultiple = blend?.quantiles ? quantileAt(blend.quantiles, level) : multiple;
+  const { stack, terms } = stackedRow(fitted, view, row);
+  const multiple = stack?.quantiles ? quantileAt(stack.quantiles, level) : normalCriticalValue(level);
+  const apart = stack?.memberQuantiles;
+  const multipleOf = (member: string) => (apart?.[member] ? quantileAt(apart[member], level) : multiple);
   const thinMultiples: number[] = [];
   const halfWidthOf = ({ column, unitCells, deviation }: PredictedCell) => {
     if (unitCells < THIN_CELLS) {
@@ -62,7 +61,7 @@ export function intervalsIn(
       thinMultiples[unitCells] ??= studentCriticalValue(level, unitCells - 1) * Math.sqrt(unitCells / (unitCells - 1));
       return thinMultiples[unitCells] * deviation;
     }
-    return blendedDeviation(blend, column, multiple * deviation, otherMultiple);
+    return stackedDeviation(terms, column, multiple * deviation, multipleOf);
   };
   return (cell) => {
     const { scale, low, high, pivot } = cell.unit;

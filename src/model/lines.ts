@@ -1,3 +1,4 @@
+import { padded, range } from "../arrays.js";
 import { countPerColumn, countsIn, startsOf, type Values } from "../data/cells.js";
 import { type Unit, unitAt } from "../data/units.js";
 import { observationOf } from "../observe/kinds.js";
@@ -75,6 +76,21 @@ export function lineOf(fitted: Fitted, view: FittedView, side: number, place: nu
     unit: observationOf(view).hasVariables ? unitAt(view.schema.units, place) : undefined,
     precision: view.noise.columnPrecisions?.[place],
   };
+}
+
+/** A row of a table as it is fitted, padded, with zeros in its gaps. */
+export function denseNumbers({ view, neighbours, values }: Line, width: number): Float32Array {
+  const numbers = new Float32Array(values.length);
+  const dense = new Float32Array(padded(width));
+  observationOf(view).encode(view.schema.units, { columns: neighbours, values }, numbers);
+  for (let cell = 0; cell < numbers.length; cell++) dense[neighbours[cell]] = numbers[cell];
+  return dense;
+}
+
+/** The places of the rows that have cells in a view. */
+export function occupiedRows(fitted: Fitted, view: FittedView): number[] {
+  const [counts] = countsOf(view, fitted);
+  return range(counts.length).filter((row) => counts[row] > 0);
 }
 
 export function findLine(lines: readonly Line[], view: FittedView, side: number): Line | undefined {

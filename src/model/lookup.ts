@@ -1,7 +1,9 @@
 import { padded } from "../arrays.js";
+import { cellsIn } from "../data/cells.js";
 import { checkedId, findId, type GivenId } from "../data/ids.js";
 import { variablesById } from "../data/schema.js";
 import { PcmfError, show, showAll } from "../errors.js";
+import { observationOf } from "../observe/kinds.js";
 import { type PlacedVariable, placeVariables } from "../observe/variables.js";
 import type { Fitted, FittedSet, FittedView, Patchable } from "./fitted.js";
 import type { Entity } from "./subject.js";
@@ -65,6 +67,17 @@ export function remembered<K extends object, V>(compute: (key: K, fitted: Fitted
 /** The set on one side of a view. */
 export function setOn({ sets }: Fitted, view: FittedView, side: number): FittedSet {
   return sets[view.placements[side].set];
+}
+
+/** Whether another view that has cells shares one of a view's sets. */
+export function isLinked({ views }: Fitted, view: FittedView): boolean {
+  const isShared = ({ set }: { set: number }) => view.placements.some((placement) => placement.set === set);
+  return views.some((other) => other !== view && cellsIn(other) > 0 && other.placements.some(isShared));
+}
+
+/** Only the factors can give cells different weights. */
+export function isPlainTable(view: FittedView): boolean {
+  return observationOf(view).hasVariables && view.columns.length > 0 && !view.weights && view.weight === 1;
 }
 
 /** A table's variables by the text of their ids. */

@@ -71,7 +71,8 @@ export class ReadOnlyModel {
 
   /** Whether and how the fit converged. */
   get report(): Report {
-    return structuredClone(fittedOf(this).report);
+    const { report, remarks } = fittedOf(this);
+    return { ...structuredClone(report), remarks: remarks.map(({ text }) => text) };
   }
 
   get views(): ViewInfo[] {

@@ -5,8 +5,7 @@ import type { Workspace } from "../engine/workspace.js";
 import { observationOf } from "../observe/kinds.js";
 import type { PlacedVariable } from "../observe/variables.js";
 import type { Vectors } from "../solve/term.js";
-import { blendedDeviation, blendedNumber, blendOf } from "./blend.js";
-import { describeColumn, lacksUnit, trainedColumn } from "./columns.js";
+import { describeColumn, lacksUnit, noiseVarianceOf } from "./columns.js";
 import type { Fitted, FittedView } from "./fitted.js";
 import { intervalsIn, type PredictedCell } from "./intervals.js";
 import { isEmptyVariable } from "./lines.js";
@@ -15,6 +14,7 @@ import { type EstimateOptions, expectedValue, needsDeviation, roundingOf } from 
 import { guessLevel, hasProbabilities, type LevelProbability } from "./probabilities.js";
 import { residentOf } from "./resident.js";
 import { scoreRow } from "./score.js";
+import { stackedDeviation, stackedMean, stackedMeans, termsOf } from "./stack.js";
 import { type Entity, lineIn, type Subject, subjectOf, trainedSubject } from "./subject.js";
 import { checkInterval, signalVariances } from "./uncertainty.js";
 
@@ -40,43 +40,44 @@ function typicalValue(fitted: Fitted, view: FittedView, row: Subject, column: Su
     : withScratch((workspace) => scoreRow(workspace, fitted, view, row, workspace.putFloats(column.mean), 1)[0]);
   return toValue(
     describeColumn(fitted, view, column).unit,
-    blendedNumber(blendOf(fitted, view, row), column.place, number),
+    stackedMean(termsOf(fitted, view, row), column.place, number),
   );
 }
 
-/** The middles of one row's predictions for some columns, and on request the deviations of the factors' fitted numbers. `columnAt` gives each vector's column. */
-export function predictColumns(
+/** The factors' fitted numbers for one row in some columns, and their deviations if `columnAt` gives each vector's column. */
+export function factorPredictions(
   workspace: Workspace,
   fitted: Fitted,
   view: FittedView,
   row: Subject,
   { means, variances }: Vectors,
-  columnAt: (index: number) => number,
-  withDeviations: boolean,
-): { values: Float64Array; deviations?: Float64Array } {
-  const values = scoreRow(workspace, fitted, view, row, means.address, means.rows);
-  const columns = variances && { means: means.address, variances: variances.address, count: means.rows };
-  const deviations = withDeviations && columns ? signalVariances(workspace, fitted, view, row, columns) : undefined;
-  const blend = blendOf(fitted, view, row);
-  for (let index = 0; index < values.length; index++) {
-    const column = columnAt(index);
-    const { unit, noiseVariance } = trainedColumn(view, column);
-    values[index] = toValue(unit, blendedNumber(blend, column, values[index]));
-    if (deviations) deviations[index] = Math.sqrt(noiseVariance + deviations[index]);
-  }
-  return { values, deviations };
+  columnAt?: (index: number) => number,
+): { numbers: Float64Array; deviations?: Float64Array } {
+  const numbers = scoreRow(workspace, fitted, view, row, means.address, means.rows);
+  if (!variances || !columnAt) return { numbers };
+  const columns = { means: means.address, variances: variances.address, count: means.rows };
+  const deviations = signalVariances(workspace, fitted, view, row, columns);
+  for (let index = 0; index < deviations.length; index++)
+    deviations[index] = Math.sqrt(noiseVarianceOf(view, columnAt(index)) + deviations[index]);
+  return { numbers, deviations };
 }
 
-/** The same for every column of the set. */
+/** The middles of one row's predictions for every column of the set, and on request the deviations of the factors' fitted numbers. */
 export function predictRow(
   fitted: Fitted,
   view: FittedView,
   row: Subject,
   withDeviations: boolean,
-): ReturnType<typeof predictColumns> {
+): { values: Float64Array; deviations?: Float64Array } {
   const resident = residentOf(fitted);
   const vectors = resident.vectors(setOn(fitted, view, 1));
-  return predictColumns(resident.workspace, fitted, view, row, vectors, (place) => place, withDeviations);
+  const columnAt = withDeviations ? (place: number) => place : undefined;
+  const { numbers, deviations } = factorPredictions(resident.workspace, fitted, view, row, vectors, columnAt);
+  const values = stackedMeans(termsOf(fitted, view, row), numbers);
+  const { unitOf } = observationOf(view);
+  for (let column = 0; column < values.length; column++)
+    values[column] = toValue(unitOf(view.schema.units, column), values[column]);
+  return { values, deviations };
 }
 
 /** The value of a variable that has levels. */
@@ -89,8 +90,8 @@ export function predictCoded(
   const columns = variable.places.map((place) => trainedSubject(fitted, view.placements[1].set, place));
   const deviation =
     variable.type === "ordered" && view.sharpening
-      ? blendedDeviation(
-          blendOf(fitted, view, row),
+      ? stackedDeviation(
+          termsOf(fitted, view, row),
           columns[0].place,
           describeCell(fitted, view, row, columns[0]).deviation,
         )

@@ -2,10 +2,10 @@
 import { flag } from "../checks.js";
 import { toFitted, type Unit, unitAt } from "../data/units.js";
 import { observationOf } from "../observe/kinds.js";
-import { blendedDeviation, blendOf } from "./blend.js";
 import type { Fitted, FittedView } from "./fitted.js";
 import { countsOf } from "./lines.js";
 import { remembered, setOn } from "./lookup.js";
+import { stackedDeviation, termsOf } from "./stack.js";
 import type { Subject } from "./subject.js";
 
 export interface EstimateOptions {
@@ -45,9 +45,9 @@ export function expectedValue(
   row: Subject,
   { column, unit, value, deviation }: { column: number; unit: Unit; value: number; deviation: number },
 ): number {
-  const blended = blendedDeviation(blendOf(fitted, view, row), column, deviation);
+  const stacked = stackedDeviation(termsOf(fitted, view, row), column, deviation);
   // No cell is less certain than its column is varied.
-  const lift = logLifts(view, fitted)[column] * Math.min(blended, 1) ** 2;
+  const lift = logLifts(view, fitted)[column] * Math.min(stacked, 1) ** 2;
   return Math.min((value + unit.pivot) * Math.exp(lift) - unit.pivot, unit.high);
 }
 

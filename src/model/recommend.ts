@@ -3,7 +3,6 @@ import type { GivenId, Id } from "../data/ids.js";
 import { fromScale, unboundedUnit, unitAt } from "../data/units.js";
 import { PcmfError, show } from "../errors.js";
 import { observationOf } from "../observe/kinds.js";
-import { blendedNumber, blendOf, isBlended } from "./blend.js";
 import { affinitiesOf, logChance } from "./choice.js";
 import { describeColumn, lacksUnit, unknownColumn } from "./columns.js";
 import { addCompanions, companionsOf, lateWeight } from "./companions.js";
@@ -15,7 +14,9 @@ import { type NewCells, newLine } from "./new-cells.js";
 import { predictValue } from "./predict.js";
 import { dot, type RankingOptions, type Scored, type Scoring, topScores } from "./ranking.js";
 import type { Resident } from "./resident.js";
+import { scoreColumns } from "./score.js";
 import { isSelfView } from "./self-view.js";
+import { isStacked, stackedMean, stackedMeans, termsOf } from "./stack.js";
 import { type Entity, lineIn, queryOf, type Subject, subjectOf, trainedSubject } from "./subject.js";
 
 export interface RecommendOptions<Ids = Iterable<GivenId>> extends RankingOptions<Ids> {
@@ -60,27 +61,38 @@ export function ownPlaces(fitted: Fitted, view: FittedView, side: number, who: G
   return [placeOf(setOn(fitted, view, 1 - side), who)].filter((place) => place >= 0);
 }
 
-/** What a blend, and a log scale, add to the score of an entity across the view, if anything. */
-function blendShift(
+/** What the stack's other members add to the score of a row, in a list for one column. */
+function rowShift(fitted: Fitted, view: FittedView, row: Subject, column: Subject, number: number): number {
+  return stackedMean(termsOf(fitted, view, row), column.place, number) - number;
+}
+
+/** What those members, and a table's log scales, add to the score of each entity across the view. Undefined if that is nothing. */
+function stackShifts(
   fitted: Fitted,
   view: FittedView,
   side: number,
   subject: Subject,
-  constant: number,
-): ((other: Subject, product: number) => number) | undefined {
+): (() => Float64Array) | undefined {
+  const { query, constant } = queryOf(fitted, view, side, subject.mean);
+  if (side === 1) {
+    const rowAt = (place: number) => trainedSubject(fitted, view.placements[0].set, place);
+    const shiftAt = (row: Subject) => rowShift(fitted, view, row, subject, dot(query, row.mean) + constant);
+    const shifts = () => Float64Array.from(setOn(fitted, view, 0).ids, (_, place) => shiftAt(rowAt(place)));
+    return isStacked(view) ? shifts : undefined;
+  }
   const { units } = view.schema;
-  const blend = side === 0 ? blendOf(fitted, view, subject) : undefined;
-  if (side === 1 ? !isBlended(view) : !blend && !units.pivots) return undefined;
-  return (other, product) => {
-    const number = product + constant;
-    if (side === 1) return blendedNumber(blendOf(fitted, view, other), subject.place, number) - number;
-    const { centre, scale, pivot } = observationOf(view).hasVariables
-      ? unitAt(units, other.place)
-      : unboundedUnit(0, 1);
-    return (
-      fromScale(pivot, centre + scale * blendedNumber(blend, other.place, number)) -
-      (centre + scale * product + constant)
-    );
+  const terms = termsOf(fitted, view, subject);
+  if (terms.length === 0 && !units.pivots) return undefined;
+  return () => {
+    const numbers = scoreColumns(fitted, view, subject);
+    const means = stackedMeans(terms, numbers);
+    if (observationOf(view).hasVariables)
+      return means.map((mean, column) => {
+        const { centre, scale, pivot } = unitAt(units, column);
+        return fromScale(pivot, centre + scale * mean) - (centre + scale * (numbers[column] - constant) + constant);
+      });
+    for (let column = 0; column < means.length; column++) means[column] -= numbers[column];
+    return means;
   };
 }
 
@@ -93,7 +105,8 @@ export interface Recommending extends Scoring {
   by: RankedBy;
   line?: Line;
   choice?: Choice;
-  blended: ReturnType<typeof blendShift>;
+  /** Whether the stack gives it shifts of its own. */
+  isStacked: boolean;
   /** A score as users see it. */
   shown(score: number): number;
 }
@@ -110,7 +123,7 @@ export function recommending(
   if (side === 1 && lacksUnit(fitted, view, subject)) throw unknownColumn(view, who);
   const { hasVariables, absentIsZero } = observationOf(view);
   const { query: plain, constant } = queryOf(fitted, view, side, subject.mean);
-  if (absentIsZero && side === 0 && view.blends?.present?.other === "baseline") plain.fill(0);
+  if (absentIsZero && side === 0 && view.isRankedByPopularity) plain.fill(0);
   const inOwnUnits = hasVariables && side === 0;
   // An unseen id has no taste to go by, and an implicit view has no offsets: what is left is popularity.
   const popular = absentIsZero && plain.every((value) => value === 0);
@@ -123,7 +136,8 @@ export function recommending(
   const counts = countsOf(view, fitted)[1 - side];
   const others = (view.census?.sizes?.[side] ?? countsOf(view, fitted)[side].length) || 1;
   const [{ set }, query] = [view.placements[1 - side], plain.map((own) => own * (ranking?.factors ?? 1))];
-  const [shift, blended] = [shiftOf(view, by, others), blendShift(fitted, view, side, subject, constant)];
+  const shift = shiftOf(view, by, others);
+  const stacked = stackShifts(fitted, view, side, subject);
   const chosen = (count: number, affinity?: number) =>
     choice ? choice.weight * logChance(choice.taste, count, others, affinity) : 0;
   const lateScale = ranking ? lateWeight(fitted, ranking) / ranking.factors : 1;
@@ -136,34 +150,33 @@ export function recommending(
     );
     const kept = resident.keep(`shifts ${key}`, () => new Float32Array(counts).map(shift));
     const { workspace } = resident;
-    if (ranking && line) {
-      const address = workspace.allocate(4 * counts.length);
-      const [shifts, usual] = [address, kept].map((own) => workspace.floats(own, counts.length));
-      shifts.set(usual);
-      addCompanions(shifts, companionsOf(fitted, ranking.slopes, line), ranking.companions);
-      return [scales, address];
-    }
-    if (!blended && (!choice || withoutChoice)) return [scales, kept];
-    const affinities = choice && affinitiesOf(fitted, view, line?.neighbours ?? []);
-    const shifts = workspace.floats(kept, counts.length).slice();
-    for (let place = 0; place < shifts.length; place++) {
-      const other = blended && trainedSubject(fitted, set, place);
+    const heedsChoice = choice && !withoutChoice;
+    if (!stacked && !ranking && !heedsChoice) return [scales, kept];
+    const added = stacked?.();
+    const affinities = heedsChoice ? affinitiesOf(fitted, view, line?.neighbours ?? []) : undefined;
+    const address = workspace.allocate(4 * counts.length);
+    const shifts = workspace.floats(address, counts.length);
+    shifts.set(workspace.floats(kept, counts.length));
+    if (ranking && line) addCompanions(shifts, companionsOf(fitted, ranking.slopes, line), ranking.companions);
+    for (let place = 0; (added || heedsChoice) && place < shifts.length; place++) {
+      const scale = ranking ? ranking.factors * (view.isLate?.[place] ? lateScale : 1) : 1;
       shifts[place] +=
-        (other ? blended(other, dot(query, other.mean)) : 0) + chosen(counts[place], affinities?.[place]);
+        (added ? scale * added[place] : 0) + (heedsChoice ? chosen(counts[place], affinities?.[place]) : 0);
     }
-    return [scales, workspace.putFloats(shifts)];
+    return [scales, address];
   };
   const scoreNew: Scoring["scoreNew"] = (other, product) => {
     if (inOwnUnits) return predictValue(fitted, view, subject, other, { typical: true }) - constant;
     const count = lineIn(fitted, other, view, 1 - side)?.values.length ?? 0;
-    return lateScale * product + shift(count, -1) + (blended?.(other, product) ?? 0) + chosen(count);
+    const added = side === 1 ? rowShift(fitted, view, other, subject, product + constant) : 0;
+    return lateScale * product + shift(count, -1) + added + chosen(count);
   };
   const seen = flag("includeSeen", options.includeSeen) ? undefined : line?.neighbours;
   const leftOut = [seen ?? [], ownPlaces(fitted, view, side, who)];
   const { centre, scale, pivot } = inOwnUnits ? unboundedUnit(0, 1) : describeColumn(fitted, view, subject).unit;
   // Ratings that are all alike have no scale, but what is chosen still ranks them.
   const shown = (score: number) => fromScale(pivot, centre + (scale || (choice ? 1 : 0)) * (score + constant));
-  return { query, put, scoreNew, leftOut, side, set, by, line, choice, blended, shown };
+  return { query, put, scoreNew, leftOut, side, set, by, line, choice, isStacked: stacked !== undefined, shown };
 }
 
 export function recommend(

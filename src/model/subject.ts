@@ -80,6 +80,16 @@ export function trainedSubject(fitted: Fitted, set: number, place: number): Subj
   return { place, unseen: false, mean: vectorAt(own, "means", own.size, place), lines, covariance, variances };
 }
 
+/** Overwrites some entities' vectors with those that their cells give. Only for a model that is still being made. */
+export function solveAgain(fitted: Fitted, set: number, places: number[]): void {
+  const { size, means, variances } = fitted.sets[set];
+  for (const place of places) {
+    const solved = solvedSubject(size, [], solveOne(fitted, set, trainingLines(fitted, set, place)));
+    means.set(solved.mean, place * padded(size));
+    variances?.set(solved.variances(), place * padded(size));
+  }
+}
+
 const unseenSubjects = new WeakMap<object, Subject>();
 
 /** An entity about which nothing is known: the prior of its set. */

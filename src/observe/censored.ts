@@ -1,4 +1,6 @@
 // A reading such as `<0.01` says only on which side of a limit the value lies. It is fitted as the mean of its column's law there.
+import erfc from "@stdlib/math-base-special-erfc";
+import { clamp } from "../arrays.js";
 import type { Law } from "../data/schema.js";
 import { fromScale, toScale } from "../data/units.js";
 import { toNumber } from "../data/values.js";
@@ -23,20 +25,21 @@ export function toCensored(value: unknown): Censored | undefined {
   return Number.isFinite(limit) ? { limit: limit as number, side } : undefined;
 }
 
+/** Beyond this many standard deviations the normal's tail underflows. It is exponential by then, with a scale of 1 / z. */
+const FURTHEST = 30;
+
 /** The logarithm of a law's mass beyond a limit, short of ln √2π, and its mean and variance there, on the law's scale. */
 export function tailOf({ centre, scale, pivot }: Law, { limit, side }: Censored) {
-  // By the midpoint rule in t, the distance past the limit in standard deviations.
-  const start = Math.max((side * (toScale(pivot, limit) - centre)) / scale, -8);
-  const step = (Math.sqrt(start ** 2 + 36) - start) / 200;
-  let [mass, first, second] = [0, 0, 0];
-  for (let t = step / 2; t < 200 * step; t += step) {
-    const weight = step * Math.exp(-t * (start + t / 2));
-    [mass, first, second] = [mass + weight, first + weight * t, second + weight * t * t];
-  }
+  const start = (side * (toScale(pivot, limit) - centre)) / scale;
+  const z = clamp(start, -FURTHEST, FURTHEST);
+  const mass = Math.sqrt(Math.PI / 2) * erfc(z / Math.SQRT2);
+  const hazard = Math.exp(-(z ** 2) / 2) / mass;
+  const beyond = Math.max(start, z);
+  const shrinking = start > z ? z / start : 1;
   return {
-    logMass: Math.log(mass) - start ** 2 / 2,
-    mean: centre + side * scale * (start + first / mass),
-    variance: scale ** 2 * (second / mass - (first / mass) ** 2),
+    logMass: Math.log(mass * shrinking) - (beyond ** 2 - z ** 2) / 2,
+    mean: centre + side * scale * (beyond + shrinking * (hazard - z)),
+    variance: (scale * shrinking) ** 2 * (1 + hazard * (z - hazard)),
   };
 }
 

@@ -2,18 +2,17 @@ import { listOf } from "../checks.js";
 import type { GivenId, Id } from "../data/ids.js";
 import { PcmfError, show } from "../errors.js";
 import { withoutCells } from "../model/census.js";
-import type { Fitted, FittedView } from "../model/fitted.js";
+import type { Fitted } from "../model/fitted.js";
 import { findSet, placeOf, setOn } from "../model/lookup.js";
 import { fittedOf, type ReadOnlyModel } from "../model/model.js";
 import { isSelfView } from "../model/self-view.js";
 import { checkHasCells } from "../model/without-cells.js";
 import { observationOf } from "../observe/kinds.js";
+import { TRAINERS } from "../predictors/trainers.js";
 import { settled, withIds } from "../update/changes.js";
+import { changeMembers, stacksWithout } from "../update/members.js";
 import { Model } from "../update/model.js";
 import { holdsVariables } from "../update/new-rows.js";
-import { withSoundRegressions } from "../update/regressions.js";
-import { LEFT_OUT } from "../update/update.js";
-import { relearnCurves } from "./curves.js";
 import { withoutEmptyLevels } from "./levels.js";
 import { unitsOfRemainingCells } from "./units.js";
 
@@ -31,20 +30,26 @@ function namesOf(fitted: Fitted, set: string): string[] {
   return [set, ...pairs.filter((pair) => pair.includes(set)).flat()];
 }
 
-/** Besides their cells, a table may hold copies of its rows' values: as levels, as bounds, and as its curves' landmarks. */
+/** Besides their cells, a table may hold copies of its rows' values: as bounds, as levels, and in its members. */
 function withoutCopies(earlier: Fitted, rest: Fitted): Fitted {
-  const hasLostRows = (view: FittedView, index: number) =>
-    observationOf(view).hasVariables &&
-    setOn(rest, view, 0).ids.length < setOn(earlier, earlier.views[index], 0).ids.length;
-  const areChanged = rest.views.map(hasLostRows);
-  if (!areChanged.includes(true)) return rest;
-  const changeTables = (fitted: Fitted, change: (view: FittedView, index: number) => Partial<FittedView>): Fitted => ({
-    ...fitted,
-    views: fitted.views.map((view, index) => (areChanged[index] ? { ...view, ...change(view, index) } : view)),
-  });
-  const bounded = changeTables(rest, (view) => ({ schema: { ...view.schema, units: unitsOfRemainingCells(view) } }));
-  const curved = changeTables(bounded, (view) => ({ curves: relearnCurves(bounded, view) }));
-  return withoutEmptyLevels(curved);
+  const hasLost = (model: Fitted, index: number, side: number) =>
+    observationOf(model.views[index]).hasVariables &&
+    setOn(model, model.views[index], side).ids.length < setOn(earlier, earlier.views[index], side).ids.length;
+  for (const [index, view] of rest.views.entries())
+    if (hasLost(rest, index, 0)) view.schema = { ...view.schema, units: unitsOfRemainingCells(view) };
+  const changesTables = rest.views.some((_, index) => hasLost(rest, index, 0));
+  const fitted = changeMembers(earlier, changesTables ? withoutEmptyLevels(rest) : rest);
+  for (const view of fitted.views.filter((_, index) => hasLost(fitted, index, 0) || hasLost(fitted, index, 1))) {
+    const { members = {} } = view;
+    for (const [member, { afterRemoval }] of Object.entries(TRAINERS)) {
+      if (!afterRemoval || !(member in members)) continue;
+      members[member] = afterRemoval({ fitted, view, members });
+      if (members[member] !== undefined) continue;
+      delete members[member];
+      view.stacks = stacksWithout(view.stacks ?? [], member);
+    }
+  }
+  return fitted;
 }
 
 /** `isGone` is asked about the ids of the sets of these `names`. */
@@ -53,14 +58,7 @@ function withoutEntities(fitted: Fitted, names: string[], isGone: (id: Id) => bo
     fitted,
     fitted.sets.map(({ name, ids }) => (names.includes(name) ? ids.filter((id) => !isGone(id)) : ids)),
   );
-  // Some remarks quote cells.
-  const gone = fitted.sets[findSet(fitted, names[0])].ids.filter(isGone);
-  const quotesGone = (remark: string) =>
-    remark.startsWith(LEFT_OUT) || (remark.includes("row ") && gone.some((id) => remark.includes(`row ${show(id)},`)));
-  rest.report = { ...fitted.report, remarks: fitted.report.remarks.filter((remark) => !quotesGone(remark)) };
-  withSoundRegressions(fitted, rest);
-  for (const kept of rest.sets) kept.landmarks = kept.landmarks?.filter((row) => row >= 0);
-  return withoutCopies(fitted, rest);
+  return withoutCopies(fitted, { ...rest, remarks: fitted.remarks.filter(({ quotesCells }) => !quotesCells) });
 }
 
 /**

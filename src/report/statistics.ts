@@ -1,6 +1,7 @@
 // Tests on ranks, so that a few wild scores cannot make an association.
+
+import erfc from "@stdlib/math-base-special-erfc";
 import { range, sum } from "../arrays.js";
-import { tailOf } from "../observe/censored.js";
 
 /** Numbers with NaN for the missing, and the places of the others from the lowest on. */
 export interface Sorted {
@@ -31,8 +32,7 @@ function ranksBeside({ values, order }: Sorted, other: ArrayLike<number>) {
 export function chiSquaredTail(statistic: number, degrees: number): number {
   if (statistic <= 0) return 1;
   const [x, isOdd] = [statistic / 2, degrees % 2 === 1];
-  const { logMass } = tailOf({ centre: 0, scale: 1, pivot: 0 }, { limit: Math.sqrt(statistic), side: 1 });
-  let tail = isOdd ? Math.sqrt(2 / Math.PI) * Math.exp(logMass) : 0;
+  let tail = isOdd ? erfc(Math.sqrt(x)) : 0;
   let logTerm = isOdd ? Math.log((4 * x) / Math.PI) / 2 - x : -x;
   for (let a = isOdd ? 0.5 : 0; a < degrees / 2; a++) {
     tail += Math.exp(logTerm);

@@ -101,7 +101,7 @@ export function halfStep(
       const view = views[at.view];
       const { term, neighbours } = termFor(executor, view, at, sets[graph.sets[at.view][1 - at.side]]);
       const derivatives =
-        learnsScales && view.factorScales?.length
+        learnsScales && view.factorScales?.length && graph.onCycle[at.view]
           ? allocateDense(workspace, means.rows, 2 * padded(term.rank))
           : undefined;
       const outputs = {

@@ -179,7 +179,6 @@ export function patcher({ base, ids, vectors, patches }: Changes): () => Fitted 
       ...set,
       ids: ids[index],
       prior: patterns && { ...set.prior, patterns },
-      landmarks: set.landmarks?.map((row) => renumberings[index].places[row]),
     } as typeof set;
     return patchedMatrices(own, ["means", "variances"], set.size, set.ids, renumberings[index], vectors[index]);
   };

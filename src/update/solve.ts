@@ -17,6 +17,13 @@ export interface Touched {
   sides: string[][];
 }
 
+/** The entities on one side of a view that were solved together. */
+interface Step {
+  index: number;
+  side: number;
+  places: number[];
+}
+
 /**
  * A few cells hardly move a column that has many, and solving it takes them all. So it is solved whenever its cells have grown by
  * another step of this share, which bounds the work per cell added. Up to 10 cells, that is each time.
@@ -75,7 +82,8 @@ function solveTogether(fitted: Fitted, { base, vectors }: Changes, set: number, 
 }
 
 /** Solves the new rows, then the columns, then all the rows. `current` gives the model as the `changes` have it by then. */
-export function solveTouched(earlier: Fitted, changes: Changes, current: () => Fitted, touched: Touched[]): void {
+export function solveTouched(earlier: Fitted, changes: Changes, current: () => Fitted, touched: Touched[]): Step[] {
+  const steps: Step[] = [];
   const { base, ids } = changes;
   const stepOf = (count = 0) => Math.floor(Math.log1p(count) / GROWTH_STEP);
   for (const [round, side] of [0, 1, 0].entries()) {
@@ -91,8 +99,10 @@ export function solveTouched(earlier: Fitted, changes: Changes, current: () => F
         if (side === 0) return round > 0 || old < 0;
         return after[place] <= 1 / GROWTH_STEP || stepOf(before[old]) < stepOf(after[place]);
       });
-      while (due.length > 0 && !holdsVariables(base, base.sets[set].name))
-        solveTogether(fitted, changes, set, due.splice(-LANES));
+      if (holdsVariables(base, base.sets[set].name)) continue;
+      steps.push({ index, side, places: due.map((id) => findId(ids[set], id)) });
+      while (due.length > 0) solveTogether(fitted, changes, set, due.splice(-LANES));
     }
   }
+  return steps;
 }

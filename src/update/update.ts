@@ -12,8 +12,8 @@ import { checkHasCells } from "../model/without-cells.js";
 import { observationOf } from "../observe/kinds.js";
 import { type AgedView, onOneClock } from "./ageing.js";
 import { areMany, type Cell, type Changes, type Patch, patcher, settled, unchanged } from "./changes.js";
+import { changeMembers } from "./members.js";
 import { type NewCell, newRows } from "./new-rows.js";
-import { withSoundRegressions } from "./regressions.js";
 import { solveTouched } from "./solve.js";
 
 const changesOf = new WeakMap<Fitted, Changes>();
@@ -62,9 +62,6 @@ function largest(values: Iterable<number>): number {
 function addTo(patch: Patch, id: Id, cells: Iterable<[string, Cell]>): void {
   patch.set(String(id), new Map([...(patch.get(String(id)) ?? []), ...cells]));
 }
-
-/** Starts the remarks that hold for one update alone. */
-export const LEFT_OUT = "The last update left out";
 
 export function update(earlier: Fitted, views: ViewData[]): Fitted {
   earlier.views.forEach(checkHasCells);
@@ -128,20 +125,20 @@ function addCells(fitted: Fitted, views: AgedView[]): Fitted {
     for (const [index, view] of model.views.entries()) countsOf.results.set(view, counts[index]);
     return model;
   };
-  solveTouched(fitted, changes, current, touched);
+  const steps = solveTouched(fitted, changes, current, touched);
   const updated = current();
   if (!areMany(changes))
     for (const [index, view] of updated.views.entries())
       isSelfView.results.set(view, isSelfView(fitted.views[index], fitted));
-  const remarks = [
-    ...fitted.report.remarks.filter((remark) => !remark.startsWith(LEFT_OUT)),
-    ...given.flatMap(({ view, ignored }) =>
-      ignored.size > 0
-        ? `${LEFT_OUT} ${showAll([...ignored])} in view ${show(view.name)}, which only a fit can add.`
-        : [],
-    ),
-  ];
-  updated.report = { ...fitted.report, remarks };
-  changesOf.set(withSoundRegressions(fitted, updated), changes);
+  const leftOut = given
+    .filter(({ ignored }) => ignored.size > 0)
+    .map(({ view, ignored }) => ({
+      text: `The last update left out ${showAll([...ignored])} in view ${show(view.name)}, which only a fit can add.`,
+      quotesCells: true,
+      isOfUpdate: true,
+    }));
+  updated.remarks = [...fitted.remarks.filter(({ isOfUpdate }) => !isOfUpdate), ...leftOut];
+  changeMembers(fitted, updated, { solvedIn: (view) => steps.filter(({ index }) => index === view) });
+  changesOf.set(updated, changes);
   return updated;
 }

@@ -24,10 +24,13 @@ test("the league's scores match a count by hand", () => {
 const hasReference = existsSync(`${DATA}/league`) && spawnSync("python3", ["-c", "import numpy"]).status === 0;
 
 describe.skipIf(!hasReference)("the league's own scorer (needs PCMF_DATA, and Python with numpy)", () => {
-  test.each(["absent/aravo", "mixed/cars", "counts/mite", "clicks/groceries", "ratings/drugs"])("agrees on %s", (name) => {
-    const output = join(folder, name.replace("/", "-"));
-    const score = runLeagueTask(DATA, name, output);
-    const { stdout } = run("python3", `${DATA}/league/score.py`, `${DATA}/league/${name}`, output);
-    expect(score).toBeCloseTo(Number.parseFloat(stdout), 4);
-  });
+  test.each(["absent/aravo", "mixed/cars", "counts/mite", "clicks/groceries", "ratings/drugs"])(
+    "agrees on %s",
+    (name) => {
+      const output = join(folder, name.replace("/", "-"));
+      const score = runLeagueTask(DATA, name, output);
+      const { stdout } = run("python3", `${DATA}/league/score.py`, `${DATA}/league/${name}`, output);
+      expect(score).toBeCloseTo(Number.parseFloat(stdout), 4);
+    },
+  );
 });

@@ -2,11 +2,10 @@
 import { cells, fit, load, table } from "pcmf";
 import { describe, expect, test } from "vitest";
 import { Runner } from "../../src/engine/runner.ts";
-import { ridgePaths } from "../../src/fit/absent/ridge-path.ts";
-import { factorShareOf } from "../../src/fit/check/share.ts";
 import { fitAlong } from "../../src/fit/fit.ts";
 import { table as sourceTable } from "../../src/input/table.ts";
 import { putSmall } from "../../src/linalg/dense.ts";
+import { ridgePaths } from "../../src/linalg/ridge-path.ts";
 import { scratchFolder, wideCsv } from "../support/command.mjs";
 import { plant, plantRatings, RATING_FIELDS, randomSource } from "../support/planted.mjs";
 import { dot, largestGap, mean, range, solveRidge, sum } from "../support/reference.mjs";
@@ -97,7 +96,7 @@ test("a large fit hides rows too, and so keeps the factors where sources have ma
 
 test("of 500 rows or more, a table gets no regression for rows that scattered gaps left empty", async () => {
   const { views } = plant({ rows: 900, columns: [20, 4], observed: 0.25 });
-  expect(Buffer.from((await fit(views)).save()).includes("absentRegression")).toBe(false);
+  expect(Buffer.from((await fit(views)).save()).includes("other-tables")).toBe(false);
 });
 
 describe("with a near copy of the table, which would give it away", () => {
@@ -160,13 +159,6 @@ test("the ridge path matches plain least squares, with all rows and without each
     }
   }
   await runner.close();
-});
-
-test("the factors' share follows hidden rows that agree, and stays near the prior on rows that do not", () => {
-  const rowsAt = (shares) => shares.map((share) => ({ squares: 9, agreement: share, gap: 1 }));
-  expect(factorShareOf(rowsAt([0.9, 0.92, 0.88, 0.9]), 1 / 3)).toBeCloseTo(0.9, 2);
-  expect(factorShareOf(rowsAt([-1, -1.1, -0.9, -1]), 1 / 3)).toBe(0);
-  expect(factorShareOf(rowsAt([3, -2, 2.5, 0.1]), 1 / 3)).toBeCloseTo(1 / 3, 1);
 });
 
 describe("a fit's own scores", () => {

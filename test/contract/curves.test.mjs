@@ -4,8 +4,6 @@ import { load as serve } from "pcmf/serve";
 import { expect, test } from "vitest";
 import { fitModules } from "../../src/engine/platform/fit-modules.ts";
 import { Workspace } from "../../src/engine/workspace.ts";
-import { fitAlong } from "../../src/fit/fit.ts";
-import { table as sourceTable } from "../../src/input/table.ts";
 import { plant, randomSource } from "../support/planted.mjs";
 import { dot, invert, largestGap, mean, range, sum } from "../support/reference.mjs";
 
@@ -88,8 +86,7 @@ test("a wide table of more directions than it can tell apart gains from its othe
     rootMeanSquare(truth.flatMap((row, i) => row.map((value, j) => value - values[i][j])));
   const views = { t: table(given) };
   const model = load((await fit(views)).save());
-  // The large path has the factors alone.
-  const factors = await fitAlong({ path: "large" }, { t: sourceTable(given) }, {});
+  const factors = await fit(views, { members: ["factors"] });
   expect(errorOf(model.fill("t"))).toBeLessThan(0.95 * errorOf(factors.fill("t")));
   expect(errorOf((await fit(views, { start: model })).fill("t"))).toBeLessThan(0.95 * errorOf(factors.fill("t")));
   const [gap, folded] = [given[0].indexOf(null), model.foldIn("rows", { t: { ...given[0] } })];
@@ -97,8 +94,8 @@ test("a wide table of more directions than it can tell apart gains from its othe
 });
 
 test("a wide table of a few clear factors loses nothing to its other rows", async () => {
-  const { views, seen, gapError } = plant({ rows: 50, columns: [400], factors: [..."aaaaaa"], noise: 1 });
-  const factors = await fitAlong({ path: "large" }, { a: sourceTable(seen[0]) }, {});
+  const { views, gapError } = plant({ rows: 50, columns: [400], factors: [..."aaaaaa"], noise: 1 });
+  const factors = await fit(views, { members: ["factors"] });
   expect(gapError(await fit(views)) / gapError(factors)).toBeLessThan(1.005);
 });
 

@@ -14,17 +14,19 @@ const BOYS = resolve(process.env.PCMF_DATA ?? "../shared/data", "league/mixed/bo
 /** How many of these rows of a first table can be read back from the landmarks of the curves in a model's bytes. */
 function countReadBack(model, view, rows) {
   const fitted = decode(model.save(), false);
-  const { curves = [], covariance, schema, placements } = fitted.views.find(({ name }) => name === view);
+  const { members = {}, schema, placements } = fitted.views.find(({ name }) => name === view);
+  const { curves = [], gaussian } = members;
   const { centres, scales, pivots } = schema.units;
   const ids = fitted.sets[placements[1].set].ids;
   const readable = curves.flatMap(({ weights, landmarks, columns }) => {
     const count = landmarks.length / (weights.length + 1);
     const valueAt = (landmark, column) => {
-      const number = landmarks[column * count + landmark] / weights[column] + covariance.means[column];
+      const place = gaussian.columns.indexOf(column);
+      const number = landmarks[place * count + landmark] / weights[place] + gaussian.means[place];
       const scaled = centres[column] + scales[column] * number;
       return pivots?.[column] ? pivots[column] * Math.expm1(scaled) : scaled;
     };
-    const others = range(ids.length).filter((column) => !columns.includes(column));
+    const others = gaussian.columns.filter((column, place) => column < ids.length && !columns.includes(place));
     return range(count).map((landmark) => new Map(others.map((column) => [ids[column], valueAt(landmark, column)])));
   });
   const isIn = (pairs, landmark) => {
@@ -102,7 +104,7 @@ describe("a table with curves", () => {
 
 test("a model of format 2 loses its removed landmarks too", () => {
   const model = load(readFileSync("test/fixtures/format-2/automatic-typed.pcmf"));
-  const { name } = decode(model.save(), false).views.find(({ curves }) => curves);
+  const { name } = decode(model.save(), false).views.find(({ members }) => members?.curves);
   const { rowSet } = model.views.find((view) => view.name === name);
   const gone = model.ids(rowSet).filter((_, place) => place % 3 > 0);
   const rows = gone.map((id) => model.cellsOf(rowSet, id)[name]);
@@ -119,7 +121,7 @@ test("a mixture goes on without a level that has gone", async () => {
     ...centres[id % 40].map((centre) => centre + 0.3 * random.normal()),
   }));
   const model = await fit({ things: table(rows, { row: "id" }) });
-  expect(decode(model.save(), false).views[0].mixture).toBeDefined();
+  expect(decode(model.save(), false).views[0].members.gaussian.classes).toBeDefined();
   const rest = load(
     remove(
       model,

@@ -33,3 +33,9 @@ export function solveRidge(terms, ridge, priorMean = ridge.map(() => 0)) {
   const covariance = invert(gram);
   return { mean: covariance.map((row) => dot(row, side)), covariance };
 }
+
+/** The sample standard deviation. */
+export function deviation(values) {
+  const centre = mean(values);
+  return Math.sqrt(sum(values.map((value) => (value - centre) ** 2)) / (values.length - 1));
+}

@@ -12,10 +12,13 @@ const sources = readdirSync("src", { recursive: true })
 
 test("imports run one way, down the table of docs/architecture.md", () => {
   const layers = readFileSync("docs/architecture.md", "utf8").match(/^\| `src\/[^|]*/gm);
-  const layerOf = (path) => layers.findIndex((row) => row.includes(`\`src/${path.split("/")[0]}\``));
+  // A predictor's files belong to the model, or if they train it, to the fit.
+  const folderOf = (path) =>
+    !path.startsWith("predictors/") ? path.split("/")[0] : /train/.test(path) ? "fit" : "model";
+  const layerOf = (path) => layers.findIndex((row) => row.includes(`\`src/${folderOf(path)}\``));
   expect(sources.filter(({ path }) => layerOf(path) < 0)).toEqual([]);
   const upward = sources.flatMap(({ path, text }) =>
-    [...text.matchAll(/from "(\.\.\/[^"]+)"/g)]
+    [...text.matchAll(/from "(\.\.?\/[^"]+)"/g)]
       .map(([, target]) => join(dirname(path), target))
       .filter((target) => layerOf(target) >= 0 && layerOf(target) < layerOf(path))
       .map((target) => `${path} imports ${target}`),

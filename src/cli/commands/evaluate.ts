@@ -10,7 +10,7 @@ import { codecOf } from "../../observe/variables.js";
 import { count } from "../../words.js";
 import { readAndDescribe } from "../describe-files.js";
 import { addFileFlags, type FileFlags, inputFiles, SETTLED_FLAGS } from "../file-flags.js";
-import { CAP_FLAG, CONFIDENCE_FLAG, THREADS_FLAG } from "../fit-flags.js";
+import { CAP_FLAG, CONFIDENCE_FLAG, MEMBERS_FLAG, THREADS_FLAG } from "../fit-flags.js";
 import { command, JSON_FLAG, number, numbers, repeated, SEED_FLAG } from "../flags.js";
 import { readForModel } from "../model-files.js";
 import { aligned, remark, report, withProgress } from "../output.js";
@@ -105,7 +105,7 @@ async function runCompare(paths: string[], flags: SplitFlags & { report?: string
   if (flags.report !== undefined) await checkOutput(flags.report, paths);
   const { views } = await readAndDescribe(paths, flags);
   const results = await withProgress("Fit", (onProgress) =>
-    compare(views, { ...splitOptions(flags), maxFactors: flags.maxFactors, onProgress }),
+    compare(views, { ...splitOptions(flags), maxFactors: flags.maxFactors, members: flags.members, onProgress }),
   );
   if (flags.report !== undefined) {
     const { comparisonPage } = await import("../drawing.js");
@@ -156,7 +156,8 @@ export function addEvaluateCommands(program: Command): void {
     "compare genes.csv lipids.csv --report sharing.html",
   )
     .option("--report <file.html>", "write a self-contained page with a plot")
-    .option(...CAP_FLAG);
+    .option(...CAP_FLAG)
+    .option(...MEMBERS_FLAG);
   addFileFlags(addSplitFlags(comparing)).action(runCompare);
   const searching = command(
     program,

@@ -43,6 +43,24 @@ function describeScores({ view, scatteredGaps, absentRows, ranking }: HeldOutSco
   return `${view}: ${parts.join(", ")}.`;
 }
 
+function describeWeights(weights: Record<string, number>): string {
+  return Object.entries(weights)
+    .map(([kind, weight]) => `${kind} ${weight.toFixed(2)}`)
+    .join(", ");
+}
+
+/** The lines below a view's scores: what linking gained, and the weights of its members. */
+function describeStacks({ linkingGain, weights = {} }: HeldOutScores): string[] {
+  const { scatteredGaps, ranking, absentRows } = weights;
+  const present = scatteredGaps ?? ranking;
+  const gain = linkingGain === undefined ? undefined : (100 * linkingGain).toFixed(1);
+  return [
+    gain && `  linking: ${Number(gain) > 0 ? `${gain}% better` : "no better"} than this view alone`,
+    present && `  weights: ${describeWeights(present)}`,
+    absentRows && `  weights in absent rows: ${describeWeights(absentRows)}`,
+  ].filter((line) => line !== undefined);
+}
+
 function describeTypes(model: ReadOnlyModel, view: string): string[] {
   const types = model.types(view);
   const parts = [...new Set(types.map(({ type }) => type))].sort().map((type) => {
@@ -92,7 +110,7 @@ export function describeFit(model: ReadOnlyModel): string[] {
       ...rows,
     ]),
     ...views.flatMap(({ name }) => describeTypes(model, name)),
-    ...heldOut.map((scores) => describeScores(scores, views)),
+    ...heldOut.flatMap((scores) => [describeScores(scores, views), ...describeStacks(scores)]),
   ];
 }
 

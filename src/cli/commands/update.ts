@@ -11,7 +11,6 @@ import { observationOf } from "../../observe/kinds.js";
 import { remove, removeAll } from "../../remove/remove.js";
 import { sizeOf } from "../../report/views.js";
 import type { Model } from "../../update/model.js";
-import { LEFT_OUT } from "../../update/update.js";
 import { count } from "../../words.js";
 import { addFileFlags, type FileFlags, inputFiles, SETTLED_FLAGS } from "../file-flags.js";
 import { command, JSON_FLAG, repeated, VERBATIM_FLAG } from "../flags.js";
@@ -32,8 +31,8 @@ interface SaveFlags {
 const OUTPUT_FLAG = ["-o, --output <model>", "where to save the new model, which may be the old one's place"] as const;
 const SET_FLAG = ["--set <name>", "the set that the ids belong to (needed if they are in several)"] as const;
 
-function sayNewRemarks(said: string[], changed: Model): void {
-  for (const own of changed.report.remarks) if (!said.includes(own)) remark(own);
+function sayNewRemarks(earlier: Model, changed: Model): void {
+  for (const each of fittedOf(changed).remarks) if (!fittedOf(earlier).remarks.includes(each)) remark(each.text);
 }
 
 /** A category counts as one column, as it does in a file. */
@@ -84,10 +83,7 @@ async function updateFromFiles(earlier: Model, files: InputFile[], view?: string
   let model = earlier;
   for (const views of updates) {
     const next = model.update(Object.fromEntries(views));
-    sayNewRemarks(
-      model.report.remarks.filter((own) => !own.startsWith(LEFT_OUT)),
-      next,
-    );
+    sayNewRemarks(model, next);
     model = next;
   }
   return model;
@@ -116,7 +112,7 @@ async function runRemove(
     const set = setWith(earlier, given, flags.set);
     const ids = [...given, ...idsInLists(earlier, set, lists)];
     const model = flags.all ? removeAll(earlier, set) : remove(earlier, set, ids);
-    sayNewRemarks(earlier.report.remarks, model);
+    sayNewRemarks(earlier, model);
     return model;
   });
 }

@@ -8,8 +8,10 @@ import type { Random } from "../../random.js";
 import { countsAt, type Executor } from "../../solve/executor.js";
 import { projectResiduals } from "../../solve/residuals.js";
 import type { State } from "../../solve/state.js";
-import { GROWTH } from "./constants.js";
 import { strictLeeway } from "./leeway.js";
+
+/** Enough to find the residuals' leading directions, which sweeps then improve. */
+const POWER_ITERATIONS = 3;
 
 export interface Candidate {
   /** The sides, all of one set, in whose residuals it was found. */
@@ -61,7 +63,7 @@ export async function findCandidates(
     const basis = randomDense(workspace, rows, count, random);
     const [operand, part] = [0, 1].map(() => allocateDense(workspace, rows, count));
     let eigenvalues: number[] = [];
-    for (let iteration = 0; iteration < GROWTH.powerIterations; iteration++) {
+    for (let iteration = 0; iteration < POWER_ITERATIONS; iteration++) {
       scaleRows(workspace, copyDense(workspace, basis, operand), discounts);
       floatsOf(workspace, basis).fill(0);
       for (const [index, at] of source.entries()) {

@@ -5,10 +5,25 @@ import { joinsOneColour } from "../../data/graph.js";
 import { cholesky, solveCholesky } from "../../linalg/cholesky.js";
 import { allocateDense, crossProduct, floatsOf } from "../../linalg/dense.js";
 import type { Small } from "../../linalg/small.js";
+import { observationOf } from "../../observe/kinds.js";
 import type { Executor } from "../../solve/executor.js";
 import type { Findings, ScaleDerivatives } from "../../solve/half-step.js";
-import { SCALES } from "./constants.js";
 import type { Posterior, PosteriorView } from "./posterior.js";
+
+export const SCALES = {
+  /** A factor's first scale in a view where it was not found: too small to matter, yet enough to measure a slope. */
+  trial: 1e-3,
+  /** How many of an implicit view's factors a measured view of the same sets may use: see growth.ts. More overfit, and fewer carry less across. */
+  sharedByTwins: 8,
+  /** The cells per factor from which the Hessian is estimated. Its diagonal and the gradient are exact, so it may be rough. */
+  sampledCells: 32,
+  /** Added to the Hessian's diagonal, as a share of it, for factors that nearly repeat each other. */
+  jitter: 0.01,
+  /** The share of the Newton step that is taken, since the vectors move at the same time. */
+  step: 0.7,
+  /** A factor that even its best view would shrink below this is dying, and the ratios of its scales mean little. */
+  leastCommonMultiple: 0.25,
+} as const;
 
 /** Σ w · p pᵀ over a view's cells, estimated from a sample, where p holds each factor's part of the cell's prediction. */
 function sampledProducts(executor: Executor, { sets, views, rank }: Posterior, index: number): Small {
@@ -73,12 +88,14 @@ export function scaleEvidence({ factorScales, scaleInformation }: PosteriorView,
 export function mixingCurvatures({ graph, views, rank }: Posterior): Small {
   const curvatures = range(rank).map(() => new Float64Array(rank));
   views.forEach(({ factorScales: scales, scaleInformation: information }, view) => {
-    if (!scales || !information) return;
+    if (!scales) return;
+    const isImplicit = !observationOf(views[view]).isMeasured;
     const isOdd = joinsOneColour(graph, view);
     for (let a = 0; a < rank; a++) {
       for (let b = 0; b < a; b++) {
         const mismatch = isOdd ? Math.abs(scales[a]) + Math.abs(scales[b]) : scales[a] - scales[b];
-        curvatures[a][b] += mismatch ** 2 * Math.max(information[a], information[b]);
+        if (isImplicit && (scales[a] === 0) !== (scales[b] === 0)) curvatures[a][b] = Infinity;
+        else if (information) curvatures[a][b] += mismatch ** 2 * Math.max(information[a], information[b]);
       }
     }
   });

@@ -1,5 +1,6 @@
 // New factors are sought in each view alone, so that a wide view cannot hide a narrow one's, and in all
 // the views of a set together, where a weak shared factor stands out.
+
 import { mean, range, sum } from "../../arrays.js";
 import { type Graph, joinsOneColour } from "../../data/graph.js";
 import type { Workspace } from "../../engine/workspace.js";
@@ -10,10 +11,36 @@ import type { Random } from "../../random.js";
 import type { Executor } from "../../solve/executor.js";
 import { halfStep } from "../../solve/half-step.js";
 import { type Candidate, findCandidates } from "./candidates.js";
-import { GROWTH, SCALES } from "./constants.js";
+import { SCALES } from "./factor-scales.js";
 import type { GrowthStage } from "./plan.js";
-import type { Posterior } from "./posterior.js";
+import { mayUseFactorsOf, type Posterior } from "./posterior.js";
 import { selectFactors } from "./remap.js";
+
+export const GROWTH = {
+  /** The fewest factors that a round tries. */
+  roundFactors: 16,
+  /** A round tries at least this share of the factors so far, so that many factors take few rounds. */
+  roundShare: 0.5,
+  /** The sweeps that a round gives its new factors, with a rotation after every second one. */
+  roundSweeps: 5,
+  /** Sweeps that growth leaves for the stages after it. */
+  reservedSweeps: 10,
+  /** A singular value over the largest that noise would give. Below 1, because few iterations understate it. */
+  leastStrength: 0.8,
+  /** With this many faint factors, weaker ones are likely, and growth takes its full leeway. */
+  faintFactors: 4,
+  /** A strength that noise does not reach. Views on a cycle get a stage for the candidates that do. */
+  clearStrength: 1.2,
+  /** A weak factor started at its true size dies before it has found its direction. */
+  leastSignal: 3,
+  /** Many views rarely each hold a whole round's factors: one offers this many times its even share, or the least. */
+  shareOfView: 2,
+  leastOfView: 4,
+  /** Among more views than this, some always offer noise of the usual strength. In strict growth, one view's candidate must then be clear. */
+  fewViews: 8,
+  /** A candidate is a repeat if those already taken span this share of it. */
+  repeatedShare: 0.5,
+} as const;
 
 function setOf({ sets }: Graph, { source: [{ view, side }] }: Candidate): number {
   return sets[view][side];
@@ -55,11 +82,16 @@ function choose(graph: Graph, candidates: Candidate[], most: number): Candidate[
 function firstScale({ graph, views }: Posterior, candidate: Candidate, factor: number, view: number): number {
   const { source } = candidate;
   if (source.some((at) => at.view === view)) return 1;
-  const [isMeasured, foundInMeasured] = [view, source[0].view].map((own) => observationOf(views[own]).isMeasured);
-  if (views[view].hasTwin && isMeasured !== foundInMeasured && (foundInMeasured || factor >= SCALES.sharedByTwins))
+  if (!source.some((at) => mayUseFactorsOf(graph, views, view, at.view))) return 0;
+  if (
+    views[view].hasTwin &&
+    !observationOf(views[source[0].view]).isMeasured &&
+    observationOf(views[view]).isMeasured &&
+    factor >= SCALES.sharedByTwins
+  )
     return 0;
   const isRival = graph.sets[view].includes(setOf(graph, candidate)) && source.some((at) => graph.onCycle[at.view]);
-  return isRival || joinsOneColour(graph, view) ? SCALES.trial : 1;
+  return graph.onCycle[view] && (isRival || joinsOneColour(graph, view)) ? SCALES.trial : 1;
 }
 
 /**

@@ -3,7 +3,9 @@
 // 1 ± γ, with γ = √(shorter side / longer side). In a narrow matrix the same leeway admits all of them, and so many
 // factors then stand in for the noise. Strict growth therefore scales the leeway to that span, until
 // faint factors show that the spectrum runs on into the noise.
-import { GROWTH } from "./constants.js";
+
+/** With this many rows and columns, factors are too few to stand in for the noise. */
+const BROAD_SIDE = 400;
 
 export type Leeway = "strict" | "full";
 
@@ -11,7 +13,7 @@ export type Leeway = "strict" | "full";
 export function strictLeeway(rows: number, columns: number): number {
   const [shorter, longer] = [Math.min(rows, columns), Math.max(rows, columns, 1)];
   const aspect = Math.sqrt(shorter / longer);
-  return shorter >= GROWTH.broadSide ? 1 : (2 * aspect) / (1 + aspect);
+  return shorter >= BROAD_SIDE ? 1 : (2 * aspect) / (1 + aspect);
 }
 
 /** Draws a multiple toward 1. */

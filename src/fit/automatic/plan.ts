@@ -5,26 +5,49 @@ import { type Graph, joinsOneColour, type ViewSide } from "../../data/graph.js";
 import type { ViewData } from "../../data/view.js";
 import { triangleSize } from "../../linalg/triangle.js";
 import { observationOf } from "../../observe/kinds.js";
-import { planTableGroups, type TableGroup } from "../absent/plan.js";
-import { type CheckPlan, planCheck } from "../check/plan.js";
-import {
-  type CovariancePlan,
-  type MixturePlan,
-  planCovariances,
-  planMixture,
-  suitsOtherRows,
-} from "../covariance/plan.js";
 import type { Prepared } from "../prepare.js";
-import {
-  type AutomaticPath,
-  COVARIANCES,
-  GROWTH,
-  PATHS,
-  PATTERN,
-  type PathSettings,
-  REFINEMENT,
-  SIZES,
-} from "./constants.js";
+import { planValidation, type ValidationPlan } from "../validation/plan.js";
+import { type AutomaticPath, PATHS, type PathSettings } from "./paths.js";
+
+/** Sizes depend on the data alone, never on a clock. */
+const SIZES = {
+  /** Up to this many cells, whole covariances are cheap enough for growth too. */
+  smallCells: 100_000,
+  /** With more views a sweep is dear however few their cells, so the fit is not small and does no extra rounds. */
+  manyViews: 50,
+  /** Beyond this many, diagonal variances do about as well. Tables gain more from whole covariances, so their cells count for less. */
+  largeCells: 300_000,
+  tableCell: 0.1,
+  /** Large ratings with this many cells per entity have nearly diagonal systems, which one gradient step solves. Others take two. */
+  oneStepCells: 64,
+} as const;
+
+/** Work is cells × entries of a covariance: the multiply-adds of summing one for every cell. */
+const COVARIANCES = {
+  mostBytes: 2 ** 28,
+  mostWork: 1e10,
+  /** Implicit views have many factors, and gain little. */
+  mostWorkWithImplicit: 1e8,
+  /** They also have few cells per entity, so that inverting and rotating each covariance takes most of the time. It counts as this many cells. */
+  entityCells: 32,
+  /** Beyond this the sums would take most of the fit's time, so tables pool their correlations. */
+  pooledWork: 2e8,
+  /** Structure converges long after the error has, so a cheap fit goes on refining until it has done this much. */
+  leastWork: 5e8,
+} as const;
+
+const PATTERN = {
+  mostDirections: 30,
+  /** Each direction needs this many rows and columns, and fewer than two directions are not worth having. */
+  entitiesPerDirection: 8,
+  leastDirections: 2,
+  /** A denser pattern says little. A table's gaps are seldom a choice, so it must be sparser. */
+  mostDensity: 0.5,
+  mostTableDensity: 0.1,
+} as const;
+
+/** Implicit views have no noise level to stop at. Beside other views they get this share of the cap, at once. */
+const IMPLICIT_SHARE = 2 / 3;
 
 /** Where some rounds of growth look for factors. */
 export interface GrowthStage {
@@ -48,12 +71,7 @@ export interface AutomaticPlan extends PathSettings {
   /** By view. 0 where the pattern of cells is not used. */
   patternDirections: number[];
   stages: GrowthStage[];
-  check?: CheckPlan;
-  tableGroups: TableGroup[];
-  covariances: CovariancePlan[];
-  mixtures: MixturePlan[];
-  /** The tables whose rows are regressed on each other. */
-  rowRegressions: number[];
+  validation?: ValidationPlan;
   /** The most factors with which whole covariances are kept, and with which tables sum them exactly. */
   covarianceRank: number;
   unpooledRank: number;
@@ -105,7 +123,7 @@ function growthStages({ views }: Dataset, graph: Graph, rank: number): GrowthSta
       .map((view) => ({ sources: [[{ view, side: 0 }]], solvedFirst: graph.sets[view][1] }));
     return sources.length > 0 ? [{ sources }, ...apart] : apart;
   });
-  const atOnce = Math.ceil((rank * (measured.length > 0 ? GROWTH.implicitShare : 1)) / implicit.length);
+  const atOnce = Math.ceil((rank * (measured.length > 0 ? IMPLICIT_SHARE : 1)) / implicit.length);
   // Views on a cycle may share a direction in one set but not in the other, and a round takes it only once.
   const rivals = (measured[0]?.sources ?? [])
     .map((sides) => sides.filter(({ view }) => graph.onCycle[view]))
@@ -129,35 +147,30 @@ export function planAutomatic(
     tolerance,
   }: Pick<AutomaticPlan, "path" | "maxFactors" | "tolerance"> & { maxSweeps: number },
 ): AutomaticPlan {
-  const own: PathSettings = PATHS[path];
-  const [cells, entities, kinds] = [cellCount(dataset), entityCount(dataset), dataset.views.map(observationOf)];
-  const check = planCheck(dataset, path, maxSweeps);
-  const hasRivals = check && path !== "large";
+  const cells = cellCount(dataset);
+  const entities = entityCount(dataset);
+  const kinds = dataset.views.map(observationOf);
   const allRatings = kinds.every(({ isMeasured, hasVariables }) => isMeasured && !hasVariables);
   const affordableRank = kinds.every(({ isMeasured }) => isMeasured)
     ? rankWithin(COVARIANCES.mostWork, cells)
     : rankWithin(COVARIANCES.mostWorkWithImplicit, cells + COVARIANCES.entityCells * entities);
   return {
-    ...own,
+    ...PATHS[path],
     sharesAll,
     path,
     maxFactors,
     tolerance,
-    check,
-    gradientSteps: path === "large" && allRatings && cells >= SIZES.oneStepCells * entities ? 1 : SIZES.gradientSteps,
+    validation: planValidation(dataset, path, maxSweeps),
+    gradientSteps: path === "large" && allRatings && cells >= SIZES.oneStepCells * entities ? 1 : 2,
     patternDirections: dataset.views.map((view, index) => patternDirections(view, shapes[index])),
     stages: growthStages(dataset, graph, Math.min(maxFactors, tuning?.rank ?? Infinity)),
-    tableGroups: planTableGroups(dataset, graph, shapes),
-    covariances: hasRivals ? planCovariances(dataset, graph) : [],
-    mixtures: range(dataset.views.length).flatMap((view) => (check && planMixture(dataset, view)) ?? []),
-    rowRegressions: range(dataset.views.length).filter((view) => hasRivals && suitsOtherRows(dataset.views[view])),
     covarianceRank: Math.min(rankWithin(COVARIANCES.mostBytes / 4, entities), affordableRank),
     unpooledRank: rankWithin(COVARIANCES.pooledWork, cells),
     leastRounds: (rank) =>
       clamp(
-        Math.floor(REFINEMENT.leastWork / (triangleSize(rank + 1) * cells)),
+        Math.floor(COVARIANCES.leastWork / (triangleSize(rank + 1) * cells)),
         1,
-        hasManyViews(dataset) ? 1 : own.extraRounds,
+        hasManyViews(dataset) ? 1 : PATHS[path].extraRounds,
       ),
   };
 }

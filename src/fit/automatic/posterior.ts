@@ -1,5 +1,6 @@
 import { range } from "../../arrays.js";
 import type { Graph } from "../../data/graph.js";
+import type { ViewKind } from "../../data/view.js";
 import type { Workspace } from "../../engine/workspace.js";
 import { copyColumns, type Dense, holdDense, multiplyInto } from "../../linalg/dense.js";
 import type { Small } from "../../linalg/small.js";
@@ -8,8 +9,16 @@ import { observationOf } from "../../observe/kinds.js";
 import type { NoiseGroups } from "../../observe/noise.js";
 import type { SetState, State, ViewState } from "../../solve/state.js";
 import type { ViewParameters } from "../../solve/term.js";
-import { PRIORS } from "./constants.js";
 import type { Features } from "./pattern.js";
+
+/** An offset starts out shrunk as if this many more cells lay at the mean. */
+const FIRST_OFFSET_RIDGE = 10;
+
+/** A table's columns are centred already, so what their offsets could teach a prior is misleading. They keep this. */
+const TABLE_OFFSET_RIDGE = 1;
+
+/** The regression on the pattern starts strongly shrunk, since the factors that it predicts are still rough. */
+export const FIRST_COEFFICIENT_RIDGE = 300;
 
 /** The regression of a set's prior mean on its features. */
 export interface Regression {
@@ -26,7 +35,7 @@ export interface PosteriorSet extends SetState {
 }
 
 export interface PosteriorView extends ViewState {
-  /** With `factorScales`: the curvature of the log-likelihood in each, as last measured. */
+  /** Where `factorScales` are learned: the curvature of the log-likelihood in each, as last measured. */
   scaleInformation?: Float32Array;
   /** Whether it has a twin: an implicit view of the same two sets if it is measured, or the other way round. */
   hasTwin: boolean;
@@ -44,6 +53,26 @@ export interface Posterior extends State {
   rank: number;
 }
 
+type Kinds = readonly { kind: ViewKind }[];
+
+/**
+ * An implicit view has no noise to stop at, so it bends any factor that it is given to its own cells. The views beside it
+ * would lose theirs, and a view between two implicit ones would be held to the product of two unrelated factors.
+ * So an implicit view gets only the factors that were found in it, or in an implicit view with which it has a set in common.
+ */
+export function mayUseFactorsOf({ sets }: Graph, views: Kinds, view: number, source: number): boolean {
+  if (observationOf(views[view]).isMeasured) return true;
+  return !observationOf(views[source]).isMeasured && sets[source].some((set) => sets[view].includes(set));
+}
+
+/** Whether a view is kept from some factors that its sets may have. Its scales for those are 0. */
+export function isSelective(graph: Graph, views: Kinds, view: number): boolean {
+  const componentOf = (index: number) => graph.components[graph.sets[index][0]];
+  return views.some(
+    (_, other) => componentOf(other) === componentOf(view) && !mayUseFactorsOf(graph, views, view, other),
+  );
+}
+
 /** A posterior without factors. `rowSizes` marks the tables whose rows get offsets too. */
 export function emptyPosterior(
   workspace: Workspace,
@@ -51,7 +80,7 @@ export function emptyPosterior(
   sizes: number[],
   views: Pick<PosteriorView, "kind" | "weight" | "noise" | "noiseGroups">[],
   features: (Features | undefined)[],
-  rowSizes: boolean[] = [],
+  { rowSizes = [], sharesAll }: { rowSizes?: boolean[]; sharesAll?: boolean } = {},
 ): Posterior {
   const placements = views.map(() => [] as unknown as ViewParameters["placements"]);
   const sets = graph.sides.map((sides, set): PosteriorSet => {
@@ -60,14 +89,14 @@ export function emptyPosterior(
       const { offsets, hasVariables } = observationOf(views[view]);
       const hasOffset = offsets[side] || rowSizes[view];
       placements[view][side] = { set, coordinates: [], offset: hasOffset ? ridge.length : -1 };
-      if (hasOffset) ridge.push(hasVariables ? PRIORS.tableOffsetRidge : PRIORS.firstOffsetRidge);
+      if (hasOffset) ridge.push(hasVariables ? TABLE_OFFSET_RIDGE : FIRST_OFFSET_RIDGE);
     }
     const zeros = () => holdDense(workspace, sizes[set], ridge.length);
     const own = features[set];
     const regression = own && {
       features: own,
       coefficients: own.squaredLengths.map(() => new Float64Array(ridge.length)),
-      coefficientRidge: new Float64Array(ridge.length).fill(PRIORS.firstCoefficientRidge),
+      coefficientRidge: new Float64Array(ridge.length).fill(FIRST_COEFFICIENT_RIDGE),
     };
     return {
       means: zeros(),
@@ -86,7 +115,10 @@ export function emptyPosterior(
         graph.sets[place].every((set) => graph.sets[index].includes(set)),
     ),
     placements: placements[index],
-    ...(graph.onCycle[index] && { factorScales: new Float32Array(), scaleInformation: new Float32Array() }),
+    ...((graph.onCycle[index] || (!sharesAll && isSelective(graph, views, index))) && {
+      factorScales: new Float32Array(),
+    }),
+    ...(graph.onCycle[index] && { scaleInformation: new Float32Array() }),
   }));
   return { graph, sets, views: states, rank: 0 };
 }

@@ -4,8 +4,20 @@ import { RIDGE_OFF } from "../../engine/records.js";
 import type { Workspace } from "../../engine/workspace.js";
 import { crossProduct } from "../../linalg/dense.js";
 import { observationOf } from "../../observe/kinds.js";
-import { PRIORS } from "./constants.js";
 import { type Posterior, type PosteriorSet, updatePriorMeans } from "./posterior.js";
+
+const PRIORS = {
+  /** The most that a ridge changes in one sweep, as a multiple. */
+  largestStep: 4,
+  /** The data's share in a coordinate below which its ridge stops rising, so that a factor can come back. */
+  leastDetermined: 0.06,
+  /** The range of a learned ridge, within which float32 can solve the systems. */
+  leastRidge: 1e-6,
+  mostRidge: 1e8,
+  /** The ridge of the regression on the pattern is pooled with this many coefficients of the typical size. */
+  pooledCoefficients: 20,
+  typicalCoefficient: 0.1,
+} as const;
 
 /** Sums over a set's entities, for one coordinate. See `sumMoments` in assembly/moments.ts. */
 export interface Moments {

@@ -3,11 +3,30 @@ import { RIDGE_OFF } from "../../engine/records.js";
 import type { Workspace } from "../../engine/workspace.js";
 import { setColumn } from "../../linalg/dense.js";
 import { observationOf } from "../../observe/kinds.js";
-import { PRUNING } from "./constants.js";
 import { scaleEvidence } from "./factor-scales.js";
 import type { Posterior } from "./posterior.js";
 import { momentsOf, regressionDivergence } from "./priors.js";
 import { selectFactors } from "./remap.js";
+
+/** A factor's gain ratio is its gain in expected log-likelihood over its cost in divergence. Above 1, it raises the bound. */
+export const PRUNING = {
+  /** The ratio that keeps a factor while the fit is still moving. */
+  earlyRatio: 0.6,
+  /** The ratio that keeps it in the end. The best factor of pure noise reaches about 0.75. */
+  finalRatio: 0.85,
+  /** The same in tables whose signal runs on into the noise. Those also keep every factor on in every view. */
+  weakRatio: 0.7,
+  /** A factor at this ratio is clear. Weak factors help beside clear ones, but without any the data are taken for noise. */
+  clearRatio: 1.1,
+  /** A factor at this ratio is supported: noise does not reach it, even while the fit is still moving. */
+  supportedRatio: 1.25,
+  /** Below this ratio, a supported factor is faint. */
+  strongRatio: 3,
+  /** What learning a factor's ridge in one set costs, in nats. */
+  ridgeCost: 1,
+  /** The evidence that keeps a factor active in a set or a view, in nats: about three standard deviations. */
+  leastEvidence: 5,
+} as const;
 
 /**
  * What each factor adds to the expected log-likelihood, over what it costs in divergence from the priors. A weak factor

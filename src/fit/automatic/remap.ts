@@ -4,8 +4,14 @@ import type { Workspace } from "../../engine/workspace.js";
 import { allocateDense, copyColumns, type Dense, floatsOf, holdDense, multiply, putSmall } from "../../linalg/dense.js";
 import { leftMultiply, type Small } from "../../linalg/small.js";
 import { overPairs, trianglePlace, triangleSize } from "../../linalg/triangle.js";
-import { PRIORS } from "./constants.js";
-import { diagonalPlaces, freePosterior, type Posterior, type PosteriorSet, updatePriorMeans } from "./posterior.js";
+import {
+  diagonalPlaces,
+  FIRST_COEFFICIENT_RIDGE,
+  freePosterior,
+  type Posterior,
+  type PosteriorSet,
+  updatePriorMeans,
+} from "./posterior.js";
 
 /** Extends a map of the factors to whole vectors: offsets stay as they are. */
 function withOffsets(map: Small, rank: number, offsets: number): Small {
@@ -54,12 +60,7 @@ function mapSet(workspace: Workspace, set: PosteriorSet, map: Small, size: numbe
   const { regression } = set;
   if (regression) {
     regression.coefficients = regression.coefficients.map((row) => leftMultiply(row, map, size));
-    regression.coefficientRidge = mapPrecisions(
-      regression.coefficientRidge,
-      squares,
-      size,
-      PRIORS.firstCoefficientRidge,
-    );
+    regression.coefficientRidge = mapPrecisions(regression.coefficientRidge, squares, size, FIRST_COEFFICIENT_RIDGE);
   }
   return [means, variances, covariances].map((dense) => dense && floatsOf(workspace, dense).slice());
 }

@@ -12,11 +12,25 @@ import { allocateDense, copyDense, crossProduct, sumRows } from "../../linalg/de
 import { identity, type Small } from "../../linalg/small.js";
 import { addScaled } from "../../linalg/subspace.js";
 import { trianglePlace } from "../../linalg/triangle.js";
-import { ROTATION } from "./constants.js";
 import { mixingCurvatures, undoResizing } from "./factor-scales.js";
 import type { Posterior, PosteriorSet } from "./posterior.js";
 import { momentsOf } from "./priors.js";
 import { remap } from "./remap.js";
+
+const ROTATION = {
+  /** Passes over all pairs. Sweeps follow, so the optimum need not be reached. */
+  passes: 2,
+  /** A pass that gains fewer nats per factor than this is the last. */
+  leastPassGain: 0.1,
+  /** A pair that would gain fewer nats is left alone. */
+  leastPairGain: 1e-3,
+  /** Two factors with the same profile over the sets can be turned freely, so the Hessian's coupling is damped to this. */
+  coupling: 0.995,
+  /** The largest shear of one step, for which the quadratic model still holds. */
+  largestShear: 0.4,
+  /** The least mean square by which a factor is divided, so that a dead one is not blown up. */
+  leastSecondMoment: 1e-6,
+} as const;
 
 interface Scatter {
   moment: Small;

@@ -6,16 +6,22 @@ import type { Executor } from "../../solve/executor.js";
 import { type Gradient, halfStep } from "../../solve/half-step.js";
 import type { Progress, Tracker } from "../progress.js";
 import type { Candidate } from "./candidates.js";
-import { GROWTH, PRUNING, REFINEMENT } from "./constants.js";
-import { grow } from "./growth.js";
+import { GROWTH, grow } from "./growth.js";
 import { type Leeway, withLeeway } from "./leeway.js";
 import type { AutomaticPlan, GrowthStage } from "./plan.js";
 import { hasCovariances, keepCovariances, type Posterior } from "./posterior.js";
 import { tieRidges } from "./priors.js";
-import { gradeFactors, prune, switchOff } from "./pruning.js";
+import { gradeFactors, PRUNING, prune, switchOff } from "./pruning.js";
 import { selectFactors } from "./remap.js";
 import { rotate } from "./rotation.js";
 import { type SweepOptions, sweep, sweepOrder } from "./sweep.js";
+
+const REFINEMENT = {
+  /** Sweeps that refinement leaves for its last round and the conclusion. */
+  reservedSweeps: 5,
+  /** The cap is reported if growth reached it, and this share of it is still in use at the end. */
+  cappedShare: 0.9,
+} as const;
 
 export class Stages {
   /** Whether the cap on factors held the fit back. */
@@ -78,7 +84,9 @@ export class Stages {
       const isOneOfMany = source.length === 1 && stage.sources.some(({ length }) => length > GROWTH.fewViews);
       if (stage.onlyClear || (isStrict && isOneOfMany)) return strength > GROWTH.clearStrength;
       const leeway = isStrict ? strictLeeway : 1;
-      return strength > withLeeway(posterior.rank === 0 ? plan.firstStrength : GROWTH.leastStrength, leeway);
+      return (
+        strength > withLeeway((posterior.rank === 0 ? plan.firstStrength : undefined) ?? GROWTH.leastStrength, leeway)
+      );
     };
     const added = await grow(executor, posterior, stage, { most, isStrong }, random);
     this.capped ||= posterior.rank === plan.maxFactors;

@@ -6,11 +6,16 @@ import { logLikelihood } from "../../observe/noise.js";
 import type { Observation } from "../../observe/observation.js";
 import type { Executor } from "../../solve/executor.js";
 import { type HalfStepOptions, halfStep } from "../../solve/half-step.js";
-import { NOISE_DEFLATION } from "./constants.js";
 import { updateFactorScales } from "./factor-scales.js";
 import { type Leeway, strictLeeway, withLeeway } from "./leeway.js";
 import type { Posterior } from "./posterior.js";
 import { exemptionsOf, momentsOf, updatePrior } from "./priors.js";
+
+/**
+ * Variational Bayes lets weak factors die while the noise is still overstated, and diagonal variances
+ * overstate a table's noise more. So during growth, the noise variance is divided by these.
+ */
+const NOISE_DEFLATION = { usual: 1.1, diagonalTable: 1.25 } as const;
 
 export interface SweepOptions extends Omit<HalfStepOptions, "measures"> {
   /** Applies `NOISE_DEFLATION`, with this leeway. */

@@ -6,10 +6,12 @@ import { isClaimed } from "../../model/factors.js";
 import type { Fitted, Pattern } from "../../model/fitted.js";
 import { setOn } from "../../model/lookup.js";
 import { copyVectors } from "../warm-start.js";
-import { PRIORS } from "./constants.js";
 import type { Posterior } from "./posterior.js";
 import { exemptionsOf, regress } from "./priors.js";
 import { selectFactors } from "./remap.js";
+
+/** The ridge of the regression on the pattern is not saved, and this many rounds find it again. */
+const RECOVERY_ROUNDS = 3;
 
 export function earlierPatterns({ sets, views }: Dataset, earlier: Fitted): Pattern[] {
   return earlier.sets
@@ -40,7 +42,7 @@ export function copyPosterior(workspace: Workspace, dataset: Dataset, posterior:
     const old = earlier.views[index];
     for (const [side, placement] of view.placements.entries()) placement.offset = old.placements[side].offset;
     for (const [k, coordinate] of old.placements[0].coordinates.entries())
-      if (view.factorScales && old.factorScales) view.factorScales[coordinate] = old.factorScales[k];
+      if (view.factorScales) view.factorScales[coordinate] = old.factorScales?.[k] ?? 1;
     const [varying, known] = [view.noise.columnPrecisions, old.noise.columnPrecisions];
     view.noise = { ...old.noise };
     if (!varying || !known) return;
@@ -50,6 +52,6 @@ export function copyPosterior(workspace: Workspace, dataset: Dataset, posterior:
   posterior.sets.forEach((set, index) => {
     set.ridge.set(earlier.sets[index].ridge);
     const { unregressed } = exemptionsOf(posterior, index);
-    for (let round = 0; round < PRIORS.recoveryRounds; round++) regress(workspace, set, unregressed);
+    for (let round = 0; round < RECOVERY_ROUNDS; round++) regress(workspace, set, unregressed);
   });
 }

@@ -3,9 +3,17 @@
 // no more than the spans' largest canonical correlation, whose law under permuted rows is known, however the factor was found.
 import { centred, clamp, evenlySpaced, range, sum } from "../../arrays.js";
 import { addFrom, dotFrom } from "../../linalg/cholesky.js";
-import { CLAIMS } from "../automatic/constants.js";
 import { chanceCorrelation } from "./chance.js";
 import type { Span } from "./spans.js";
+
+const AGREEMENT = {
+  /** Larger spans would agree by chance alone. */
+  entitiesPerDimension: 3,
+  /** More entities add time and little power. */
+  mostEntities: 1000,
+  /** Images are clipped at this many standard deviations, since two outliers meet by chance far more often than the law allows. */
+  clippedDeviations: 3,
+} as const;
 
 /** A factor's projection on the first `dimension` vectors of a span. */
 interface Image {
@@ -31,7 +39,7 @@ function scaled(vector: Float64Array, scale: number): Float64Array {
 /** Gram–Schmidt over the given entities, which keeps the order of strength. */
 function basisOver(entities: number[], { vectors }: Span): Float64Array[] {
   const basis: Float64Array[] = [];
-  for (const vector of vectors.slice(0, entities.length / CLAIMS.entitiesPerDimension)) {
+  for (const vector of vectors.slice(0, entities.length / AGREEMENT.entitiesPerDimension)) {
     const own = centredOver(entities, vector);
     const before = lengthOf(own);
     for (const earlier of basis) addFrom(0, own, -dotFrom(0, own, earlier), earlier);
@@ -42,7 +50,7 @@ function basisOver(entities: number[], { vectors }: Span): Float64Array[] {
 
 /** Few dimensions suit a strong factor, and many a weak one. So 2, 4, 8, … of them are tried, and then all. */
 function imagesOf(factor: Float64Array, basis: Float64Array[]): Image[] {
-  const [projection, bound] = [new Float64Array(factor.length), CLAIMS.clippedDeviations / Math.sqrt(factor.length)];
+  const [projection, bound] = [new Float64Array(factor.length), AGREEMENT.clippedDeviations / Math.sqrt(factor.length)];
   return basis.flatMap((vector, k) => {
     addFrom(0, projection, dotFrom(0, factor, vector), vector);
     const isTried = (k > 0 && (k & (k + 1)) === 0) || k === basis.length - 1;
@@ -67,7 +75,7 @@ function inCommon(spans: Span[], count: number): Common {
   commonBases.set(spans[0], known);
   if (!known.has(spans[1])) {
     const common = range(count).filter((entity) => spans.every((span) => span.has(entity)));
-    const entities = evenlySpaced(common, CLAIMS.mostEntities);
+    const entities = evenlySpaced(common, AGREEMENT.mostEntities);
     known.set(spans[1], { entities, bases: spans.map((span) => basisOver(entities, span)) });
   }
   return known.get(spans[1]) as Common;

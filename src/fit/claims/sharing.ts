@@ -4,9 +4,16 @@ import { padded, sum } from "../../arrays.js";
 import { cellsIn } from "../../data/cells.js";
 import type { Graph, ViewSide } from "../../data/graph.js";
 import type { Fitted } from "../../model/fitted.js";
-import { CLAIMS } from "../automatic/constants.js";
 import { agreeOn } from "./agreement.js";
 import type { Span } from "./spans.js";
+
+const CLAIMS = {
+  /** The most that a fit may risk calling any factor shared between unrelated views. */
+  falseAlarms: 0.01,
+  /** A shared factor explains this share of each of its views, or, in a view of many small factors, the second share of its largest's. */
+  leastShare: 0.01,
+  leastShareOfLargest: 0.25,
+} as const;
 
 /** A factor in one view. */
 export interface Use {

@@ -6,15 +6,23 @@ import { crossProduct, floatsOf, multiply, putSmall } from "../../linalg/dense.j
 import { asColumns } from "../../linalg/small.js";
 import { orthonormalise } from "../../linalg/subspace.js";
 import type { Fitted } from "../../model/fitted.js";
-import { type Line, lineOf } from "../../model/lines.js";
+import { denseNumbers, type Line, lineOf } from "../../model/lines.js";
 import { setOn } from "../../model/lookup.js";
-import { denseNumbers } from "../../model/similarity.js";
 import { observationOf } from "../../observe/kinds.js";
 import type { Random } from "../../random.js";
 import { countsAt, type Executor } from "../../solve/executor.js";
 import { keepFactors, type State } from "../../solve/state.js";
 import { findCandidates } from "../automatic/candidates.js";
-import { CLAIMS } from "../automatic/constants.js";
+
+const SPANS = {
+  /** A view's span has as many dimensions as the view has factors, or this many. */
+  leastDimensions: 16,
+  /** A table of up to this many rows and cells has its gaps filled for its span, with singular values less this share of the largest. */
+  fewEntities: 80,
+  mostFilledCells: 2e5,
+  fillingThreshold: 1 / 8,
+  fillingRounds: 12,
+} as const;
 
 export interface Span {
   has(entity: number): boolean;
@@ -26,7 +34,7 @@ export interface Span {
 function withGapsFilled(workspace: Workspace, lines: Line[], width: number, start: Float32Array[]): Float32Array[] {
   const observed = lines.map((line) => denseNumbers(line, width));
   let [rows, vectors] = [observed, start];
-  for (let round = 0; round < CLAIMS.fillingRounds; round++) {
+  for (let round = 0; round < SPANS.fillingRounds; round++) {
     workspace.scoped(() => {
       const [table, earlier] = [
         putSmall(workspace, rows, width),
@@ -35,7 +43,7 @@ function withGapsFilled(workspace: Workspace, lines: Line[], width: number, star
       const basis = multiply(workspace, table, crossProduct(workspace, table, earlier), vectors.length);
       const squares = orthonormalise(workspace, basis);
       const shrunk = crossProduct(workspace, basis, table).map((own, k) =>
-        own.map((value) => value * Math.max(1 - CLAIMS.fillingThreshold * Math.sqrt(squares[0] / squares[k]) || 0, 0)),
+        own.map((value) => value * Math.max(1 - SPANS.fillingThreshold * Math.sqrt(squares[0] / squares[k]) || 0, 0)),
       );
       const [filled, floats] = [
         floatsOf(workspace, multiply(workspace, basis, shrunk, width)),
@@ -68,8 +76,8 @@ export function spansOf(
     const isSmallTable =
       side === 0 &&
       observationOf(view).hasVariables &&
-      rows <= CLAIMS.fewEntities &&
-      rows * width <= CLAIMS.mostFilledCells;
+      rows <= SPANS.fewEntities &&
+      rows * width <= SPANS.mostFilledCells;
     if (others.length > 0 || !isSmallTable || view.columns.length === rows * width) return vectors;
     return withGapsFilled(
       executor.workspace,
@@ -79,7 +87,7 @@ export function spansOf(
     );
   };
   const find = async (sides: ViewSide[]): Promise<Span> => {
-    const wanted = Math.max(CLAIMS.leastDimensions, ...sides.map(({ view }) => fitted.views[view].factors.length));
+    const wanted = Math.max(SPANS.leastDimensions, ...sides.map(({ view }) => fitted.views[view].factors.length));
     const candidates = await findCandidates(executor, withoutFactors, sides, wanted, random);
     const vectors = candidates.map(({ direction, discounts }) => direction.map((entry, row) => entry * discounts[row]));
     return {

@@ -1,47 +1,51 @@
 // Hidden ratings that were high decide how much a view's ranking heeds what its rows would choose: see model/choice.ts.
 import { affinitiesOf, logChance } from "../../model/choice.js";
-import type { Choice, Fitted, FittedView } from "../../model/fitted.js";
+import type { Choice } from "../../model/fitted.js";
+import { countsOf, lineOf } from "../../model/lines.js";
 import { scoreColumns } from "../../model/score.js";
-import { lineIn, type Subject } from "../../model/subject.js";
+import { trainedSubject } from "../../model/subject.js";
 import { observationOf } from "../../observe/kinds.js";
-import { CHOICE } from "../automatic/constants.js";
-import { type Hidden, shownCounts } from "../check/hold-out.js";
-import { byPopularity, type PairOutcome, placesOf } from "./pairs.js";
+import type { Validation } from "../stacking/entrants.js";
+import type { Trial } from "../validation/hidden-rows.js";
+import { VALIDATION } from "../validation/plan.js";
+import { byPopularity, chooseAmong, type PairOutcome, placesOf } from "./pairs.js";
+
+const TASTES = [0, 0.98];
 
 /** The first heeds nothing. */
-export function choices(): Choice[] {
-  return [
-    { weight: 0, taste: 0 },
-    ...CHOICE.tastes.flatMap((taste) => CHOICE.weights.map((weight) => ({ weight, taste }))),
-  ];
-}
+const CHOICES: Choice[] = [
+  { weight: 0, taste: 0 },
+  ...TASTES.flatMap((taste) => [0.3, 0.8, 1.4, 2.5].map((weight) => ({ weight, taste }))),
+];
 
-/** `shown` gives the rows as `fitted` saw them, without the `hidden` cells. */
-export function choiceOutcomes(
-  fitted: Fitted,
-  view: FittedView,
-  hidden: Hidden,
-  shown: (row: number) => Subject,
-): PairOutcome[] {
-  const [rows, counts] = [view.starts.length - 1, shownCounts(fitted, view, hidden)];
+/** Each row takes a score for every column. A busy row's pairs go together, so only a few count. */
+const FEWEST_ROWS = 60;
+const MOST_SCORES = 1e6;
+const MOST_PAIRS = 10;
+
+function choiceOutcomes({ fitted, hidden }: Trial, index: number): PairOutcome[] {
+  const view = fitted.views[index];
+  const [{ length: rows }, counts] = countsOf(view, fitted);
   const order = byPopularity(counts);
   const discounts = Float64Array.from(counts, (count) => observationOf(view).discount(view.spread, count));
-  return [...hidden]
-    .slice(0, Math.max(CHOICE.fewestRows, CHOICE.mostScores / counts.length))
-    .flatMap(([row, cells]) => {
-      const { neighbours = [] } = lineIn(fitted, shown(row), view, 0) ?? {};
-      const [scores, affinities] = [scoreColumns(fitted, view, shown(row)), affinitiesOf(fitted, view, neighbours)];
-      const chances = CHOICE.tastes.map((taste) =>
-        scores.map((_, column) => logChance(taste, counts[column], rows, affinities?.[column])),
-      );
-      for (const seen of neighbours) scores[seen] = Number.NaN;
-      const liked = cells
-        .filter((cell) => view.values[cell] >= view.schema.units.centres[0])
-        .slice(0, CHOICE.mostPairs);
-      const candidates = choices().map(({ weight, taste }) => ({
-        weights: [1, weight, -1],
-        signals: [scores, chances[CHOICE.tastes.indexOf(taste)], discounts],
-      }));
-      return liked.map((cell) => placesOf(view.columns[cell], order, candidates));
-    });
+  return [...hidden[index]].slice(0, Math.max(FEWEST_ROWS, MOST_SCORES / counts.length)).flatMap(([row, cells]) => {
+    const { neighbours } = lineOf(fitted, view, 0, row);
+    const scores = scoreColumns(fitted, view, trainedSubject(fitted, view.placements[0].set, row));
+    const affinities = affinitiesOf(fitted, view, neighbours);
+    const chances = TASTES.map((taste) =>
+      scores.map((_, column) => logChance(taste, counts[column], rows, affinities?.[column])),
+    );
+    for (const seen of neighbours) scores[seen] = Number.NaN;
+    const liked = cells.filter((cell) => view.values[cell] >= view.schema.units.centres[0]).slice(0, MOST_PAIRS);
+    const candidates = CHOICES.map(({ weight, taste }) => ({
+      weights: [1, weight, -1],
+      signals: [scores, chances[TASTES.indexOf(taste)], discounts],
+    }));
+    return liked.map((cell) => placesOf(view.columns[cell], order, candidates));
+  });
+}
+
+export function chooseChoice({ trials, index }: Validation): Choice | undefined {
+  const outcomes = trials.flatMap((trial) => choiceOutcomes(trial, index));
+  return outcomes.length < VALIDATION.enoughToScore ? undefined : chooseAmong(CHOICES, outcomes).chosen;
 }

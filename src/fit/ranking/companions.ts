@@ -2,8 +2,19 @@
 import { clamp, range, sum } from "../../arrays.js";
 import { type Cells, countsIn, startsOf } from "../../data/cells.js";
 import { solveDefinite } from "../../linalg/definite.js";
-import { COMPANIONS } from "../automatic/constants.js";
 import { withRegressionScratch } from "../scratch.js";
+
+const COMPANIONS = {
+  /** More add little. Many columns get fewer, so that their Gram matrices stay within the floats. */
+  most: 64,
+  mostFloats: 2.5e7,
+  /** Rows are sampled to stay within about this many pairs of cells. */
+  mostWork: 2e8,
+  /** Companions are chosen by their rows in common over √(their rows + this), so that rare ones do not win by chance. */
+  softening: 10,
+  /** In rows. From 30 to 300 do alike beside the factors. */
+  ridge: 100,
+} as const;
 
 /** Gives `visit` the number of rows that have both this column and each other, and the others that any has. */
 type Counter = (column: number, visit: (counts: Int32Array, others: Int32Array) => void) => void;

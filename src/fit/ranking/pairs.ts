@@ -1,6 +1,15 @@
 // Candidate rankings are compared by the places that they give to hidden pairs.
 import { deviation, mean, range, sum } from "../../arrays.js";
-import { HOLD_OUT, RANKING } from "../automatic/constants.js";
+
+/** The length of the lists whose NDCG is reported, and of those by which candidates are chosen. */
+const REPORTED_LIST = 10;
+const LONGEST_LIST = 30;
+
+/** The standard deviation of the difference between two similar candidates' gains on one pair. */
+const DOUBT = 0.04;
+
+/** The standard errors by which a candidate must beat the first. */
+const LEAST_ERRORS = 2;
 
 /** By candidate: the place of one hidden pair in its row's list. */
 export type PairOutcome = number[];
@@ -19,7 +28,7 @@ export function placesOf(wanted: number, order: Int32Array, candidates: Weighing
   return candidates.map(({ weights: [a, b, c], signals: [x, y, z] }) => {
     const own = a * x[wanted] + b * y[wanted] + c * z[wanted];
     let place = 0;
-    for (let n = 0; n < order.length && place < RANKING.longestList; n++) {
+    for (let n = 0; n < order.length && place < LONGEST_LIST; n++) {
       const column = order[n];
       const score = a * x[column] + b * y[column] + c * z[column];
       if (score > own || (score === own && column < wanted)) place++;
@@ -39,17 +48,18 @@ function gainAt(place: number, length: number): number {
 
 /** The summed gain of each candidate, over lists that are longer than the reported ones and so less noisy. */
 export function gainsOf(outcomes: PairOutcome[]): number[] {
-  return outcomes[0].map((_, candidate) =>
-    sum(outcomes.map((places) => gainAt(places[candidate], RANKING.longestList))),
-  );
+  return outcomes[0].map((_, candidate) => sum(outcomes.map((places) => gainAt(places[candidate], LONGEST_LIST))));
+}
+
+/** By candidate: the mean NDCG@10 of a pair. */
+export function meanGains(outcomes: PairOutcome[]): number[] {
+  return outcomes[0].map((_, candidate) => mean(outcomes.map((places) => gainAt(places[candidate], REPORTED_LIST))));
 }
 
 /** The average of the candidates' numbers, in which those near the best count most. */
 export function averageOfBest<T extends object>(candidates: readonly T[], outcomes: PairOutcome[]): T {
   const gains = gainsOf(outcomes);
-  const odds = gains.map((gain) =>
-    Math.exp((gain - Math.max(...gains)) / (RANKING.doubt * Math.sqrt(outcomes.length))),
-  );
+  const odds = gains.map((gain) => Math.exp((gain - Math.max(...gains)) / (DOUBT * Math.sqrt(outcomes.length))));
   const averages = (Object.keys(candidates[0]) as (keyof T)[]).map((key) => [
     key,
     sum(candidates.map((candidate, n) => odds[n] * (candidate[key] as number))) / sum(odds),
@@ -68,11 +78,11 @@ export function chooseAmong<T extends object>(
     .map((gains) => gains.indexOf(Math.max(...gains)));
   const gains = (taken: number[], length: number) =>
     outcomes.map((places, n) => gainAt(places[taken[halfOf(n)]], length));
-  const [ndcg, first] = [best, [0, 0]].map((taken) => mean(gains(taken, HOLD_OUT.listLength)));
+  const [ndcg, first] = [best, [0, 0]].map((taken) => mean(gains(taken, REPORTED_LIST)));
   // Long lists hold more hits, and so tell a lead from chance sooner.
-  const [own, firsts] = [best, [0, 0]].map((taken) => gains(taken, RANKING.longestList));
+  const [own, firsts] = [best, [0, 0]].map((taken) => gains(taken, LONGEST_LIST));
   const leads = own.map((gain, n) => gain - firsts[n]);
-  const isClear = mean(leads) > (RANKING.leastErrors * deviation(leads)) / Math.sqrt(leads.length);
+  const isClear = mean(leads) > (LEAST_ERRORS * deviation(leads)) / Math.sqrt(leads.length);
   return isClear && ndcg > first
     ? { chosen: averageOfBest(candidates, outcomes), ndcg, first }
     : { ndcg: first, first };

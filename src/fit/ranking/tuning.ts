@@ -7,15 +7,40 @@ import { createPause } from "../../engine/pause.js";
 import { cells } from "../../input/cells.js";
 import type { Settings } from "../../model/fitted.js";
 import { observationOf } from "../../observe/kinds.js";
-import { HOLD_OUT, TUNING } from "../automatic/constants.js";
+import { createRandom } from "../../random.js";
 import type { AutomaticPlan } from "../automatic/plan.js";
-import { rankingTrial } from "../automatic/run.js";
+import { runTrial } from "../automatic/run.js";
 import { runJob } from "../job.js";
 import type { CommonOptions } from "../options.js";
-import { planFit } from "../plan.js";
+import { type FitPlan, planFit } from "../plan.js";
 import { prepare, type Tuning } from "../prepare.js";
-import { mixesFor } from "./mix.js";
+import { trialOf } from "../validation/hidden-rows.js";
+import { chooseHidden } from "../validation/hide.js";
+import { VALIDATION, type ValidationPlan } from "../validation/plan.js";
+import { mixesFor, mixOutcomes } from "./mix.js";
 import { averageOfBest, gainsOf } from "./pairs.js";
+
+const TUNING = {
+  /** Powers of 2, by which the rank, the ridge and the confidence depart from the usual ones. */
+  candidates: [
+    [0, 0, 0],
+    [-2, 0, 0],
+    [0, 1.3, 0],
+    [0, -1.3, 0],
+    [0, 0, 1.6],
+    [0, 1.5, 1.6],
+    [0, -1, -1.6],
+  ] as number[][],
+  /** Fewer cells cannot tell them apart. More add time, and so do rare columns, which are seldom recommended. */
+  fewestCells: 10_000,
+  mostCells: 100_000,
+  mostRows: 10_000,
+  mostColumns: 3000,
+  /** Enough for growth and one round of refinement. */
+  sweeps: 12,
+  /** Of the mixes, only the factors' share bears on the choice. */
+  mixes: { decays: [0.07] as number[], popularities: [0.3] as number[] },
+} as const;
 
 /** Tuning takes one row in `step`, and the columns whose `counts` of cells reach `least`. */
 export function tuningSample(view: ViewData): { step: number; counts: Int32Array; least: number } {
@@ -46,31 +71,35 @@ export async function tune(
   const [largest] = views.filter((view) => observationOf(view).absentIsZero).sort((a, b) => cellsIn(b) - cellsIn(a));
   const sample =
     largest?.columns.length >= TUNING.fewestCells &&
-    settings.maxSweeps >= 2 * HOLD_OUT.fewestSweeps &&
+    settings.maxSweeps >= 2 * VALIDATION.fewestSweeps &&
     sampleOf(largest);
   if (!sample || sample.views[0].columns.length < TUNING.fewestCells) return undefined;
   const mostFactors = Math.min(settings.maxFactors, ...sample.sets.map(({ ids }) => ids.length));
   const tuningOf = ([rank, ridge, confidence]: readonly number[]) => ({
+    view: largest.name,
     rank: mostFactors * 2 ** rank,
     ridge: 2 ** ridge,
     confidence: options.confidence ?? settings.confidence * 2 ** confidence,
   });
-  const [places, trial] = [[] as number[][], { mixes: mixesFor(sample.views[0], TUNING.mixes) }];
+  const places: number[][] = [];
+  const trial = { mixes: mixesFor(sample.views[0], TUNING.mixes) };
+  const quiet = { ...options, onProgress: undefined };
+  const pause = createPause(options.signal);
   for (const candidate of TUNING.candidates) {
     const tuning = tuningOf(candidate);
-    const [own, quiet] = [
-      { ...settings, ...tuning, maxSweeps: TUNING.sweeps },
-      { ...options, onProgress: undefined },
-    ];
-    const data = await prepare(sample, own, createPause(options.signal), { tuning });
-    const plan = planFit(data, own, quiet, undefined, "large");
-    const outcomes = await runJob({ data, settings: own, firstRows: 0 }, plan, quiet, (job) =>
-      rankingTrial(job, plan as AutomaticPlan, trial),
+    const quick = { ...settings, confidence: tuning.confidence, maxSweeps: TUNING.sweeps };
+    const data = await prepare(sample, quick, pause, { tuning });
+    const plan = planFit(data, quick, quiet, undefined, "large") as FitPlan & AutomaticPlan;
+    const random = createRandom(settings.seed, "tuning");
+    const [hidden] = await chooseHidden(data.dataset, plan.validation as ValidationPlan, random, pause);
+    const fitted = await runJob({ data, settings: quick, firstRows: 0 }, plan, quiet, (job) =>
+      runTrial(job, plan, hidden, random),
     );
-    if (outcomes.length < HOLD_OUT.enoughToScore) return undefined;
+    const outcomes = await mixOutcomes(trialOf(fitted, hidden), 0, { all: data.dataset.views[0], pause }, trial);
+    if (outcomes.length < VALIDATION.enoughToScore) return undefined;
     const gains = gainsOf(outcomes);
     places.push(outcomes.map((byMix) => byMix[gains.indexOf(Math.max(...gains))]));
   }
-  const outcomes = range(places[0].length).map((pair) => places.map((own) => own[pair]));
+  const outcomes = range(places[0].length).map((pair) => places.map((byPair) => byPair[pair]));
   return tuningOf(Object.values(averageOfBest(TUNING.candidates, outcomes)));
 }

@@ -5,11 +5,11 @@ import { cholesky } from "../../linalg/cholesky.js";
 import { leftMultiply } from "../../linalg/small.js";
 import { trianglePlace } from "../../linalg/triangle.js";
 import type { Random } from "../../random.js";
-import { blendedNumber, blendOf } from "../blend.js";
 import { trainedColumn } from "../columns.js";
 import type { Fitted, FittedView } from "../fitted.js";
 import { setOn } from "../lookup.js";
 import { probabilitiesOf } from "../probabilities.js";
+import { stackedMean, termsOf } from "../stack.js";
 import { queryOf, type Subject, trainedSubject } from "../subject.js";
 import { discreteVariables, drawDiscrete, type RowDrawer } from "./discrete.js";
 
@@ -46,9 +46,9 @@ export function drawerFromFactors(fitted: Fitted, view: FittedView, streamFor: (
     const [usual, drawn] = [row.mean, drawVector(row, fitted.sets[rows].size, forRows)].map((own) =>
       queryOf(fitted, view, 0, own),
     );
-    const blend = blendOf(fitted, view, row);
+    const terms = termsOf(fitted, view, row);
     const own = ids.map((_, column) => numberOf(usual, means, column));
-    const predicted = own.map((number, column) => blendedNumber(blend, column, number));
+    const predicted = own.map((number, column) => stackedMean(terms, column, number));
     const shifts = own.map((number, column) => numberOf(drawn, loadings, column) - number);
     const signals = predicted.map((number, column) => number + shifts[column]);
     const values = Float64Array.from(described, ({ unit, noiseVariance }, column) =>

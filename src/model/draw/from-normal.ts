@@ -1,17 +1,24 @@
 // Draws the gaps of narrow tables from a normal of all their columns. That is learned anew from a bootstrap sample of the
 // rows for each draw, which carries the uncertainty of its parameters.
-import { range } from "../../arrays.js";
+import { range, sum } from "../../arrays.js";
 import { toFitted, toValue, unitAt } from "../../data/units.js";
 import { cholesky } from "../../linalg/cholesky.js";
 import { leftMultiply } from "../../linalg/small.js";
-import { observationOf } from "../../observe/kinds.js";
+import { firstColumnOf, numbersOf, widthOf } from "../../predictors/gaussian/columns.js";
+import {
+  conditionRows,
+  isAffordable,
+  learnNormal,
+  sizeNormal,
+  standardNormal,
+} from "../../predictors/gaussian/normal.js";
+import type { Gaussian } from "../../predictors/gaussian/predict.js";
 import type { Random } from "../../random.js";
-import { conditionRows, firstColumnOf, numbersOf, widthOf } from "../covariance.js";
 import type { Fitted, FittedView } from "../fitted.js";
-import { lineOf } from "../lines.js";
-import { setOn } from "../lookup.js";
-import { learnNormal, sizeNormal, standardNormal } from "../normal.js";
+import { countsOf, lineOf } from "../lines.js";
+import { isPlainTable, setOn } from "../lookup.js";
 import { probabilitiesOf } from "../probabilities.js";
+import { rankCountsOf, rankProbabilities } from "../ranks.js";
 import { discreteVariables, drawDiscrete, type RowDrawer } from "./discrete.js";
 
 /** With fewer rows for each column, the factors describe the tables better. */
@@ -23,50 +30,53 @@ const USUAL_SHRINKAGE = 0.25;
 /** Undefined unless all the views of this one's rows are unweighted tables, and narrow together. */
 export function drawerFromNormal(fitted: Fitted, view: FittedView, random: Random): RowDrawer | undefined {
   const { set } = view.placements[0];
-  const linked = fitted.views.filter(({ placements }) => placements.some((own) => own.set === set));
-  const isPlainTable = (own: FittedView) =>
-    own.placements[0].set === set && observationOf(own).hasVariables && !own.weights && own.weight === 1;
-  const joined = { tables: linked.map((own) => fitted.views.indexOf(own)) };
-  const width = widthOf(fitted, joined);
-  const size = linked.every(isPlainTable) && sizeNormal(linked, width);
-  if (!size || size.occupied.length < ROWS_PER_COLUMN * width) return undefined;
-  const { occupied, sampled, stepWork } = size;
+  const linked = fitted.views.filter(({ placements }) => placements.some((placement) => placement.set === set));
+  if (!linked.every((table) => table.placements[0].set === set && isPlainTable(table))) return undefined;
+  const width = widthOf(fitted, linked);
+  const cellsOf = (row: number) => sum(linked.map((table) => countsOf(table, fitted)[0][row]));
+  const occupied = range(fitted.sets[set].ids.length).filter((row) => cellsOf(row) > 0);
+  const cells = occupied.map(cellsOf);
+  if (!isAffordable(width, cells) || occupied.length < ROWS_PER_COLUMN * width) return undefined;
+  const { sampled, stepWork } = sizeNormal(width, cells);
 
   const numbersAt = (row: number) =>
     numbersOf(
       fitted,
-      joined,
-      linked.map((own) => lineOf(fitted, own, 0, row)),
+      linked,
+      linked.map((table) => lineOf(fitted, table, 0, row)),
     );
   const examples = range(sampled).map(() => numbersAt(occupied[Math.floor(random.uniform() * occupied.length)]));
-  const normal = standardNormal(
-    width,
-    Math.min(USUAL_SHRINKAGE, ...linked.map(({ covariance }) => covariance?.shrinkage ?? Infinity)),
-  );
+  const chosen = linked.map(({ members }) => members?.gaussian as Gaussian | undefined);
+  const shrinkages = chosen.map((gaussian) => (gaussian && !gaussian.classes ? gaussian.shrinkage : Infinity));
+  const normal = standardNormal(width, Math.min(USUAL_SHRINKAGE, ...shrinkages));
   const lower = [...learnNormal(normal, examples, stepWork)].at(-1) as Float64Array;
   const transposed = range(width).map((a) =>
     Float64Array.from(range(width), (b) => (b < a ? 0 : lower[b * width + a])),
   );
   const root = cholesky(transposed, () => Number.EPSILON);
-  const discrete = linked.flatMap((own, n) =>
-    discreteVariables(fitted, own).map((variable) => ({
-      own,
+  const discrete = linked.flatMap((table) =>
+    discreteVariables(fitted, table).map((variable) => ({
+      table,
       variable,
-      first: firstColumnOf(fitted, joined, joined.tables[n]),
+      first: firstColumnOf(fitted, linked, table),
     })),
   );
-  const start = firstColumnOf(fitted, joined, fitted.views.indexOf(view));
+  const start = firstColumnOf(fitted, linked, view);
   return (place) => {
     const numbers = numbersAt(place);
     // Each level is drawn given those before it, and the numbers given them all.
-    for (const { own, variable, first } of discrete.filter((each) =>
+    for (const { table, variable, first } of discrete.filter((each) =>
       Number.isNaN(numbers[each.first + each.variable.places[0]]),
     )) {
       const [{ centred, variances }] = conditionRows(normal, [numbers]);
       const places = variable.places.map((column) => first + column);
-      const units = variable.places.map((column) => unitAt(own.schema.units, column));
+      const units = variable.places.map((column) => unitAt(table.schema.units, column));
       const predictions = places.map((place, n) => toValue(units[n], centred[place] + normal.means[place]));
-      const probabilities = probabilitiesOf(fitted, own, variable, predictions, Math.sqrt(variances[places[0]]));
+      // The stack's deviations have been calibrated for ordered levels, and this normal's are others.
+      const probabilities =
+        variable.type === "ordered"
+          ? rankProbabilities(rankCountsOf(fitted, table, variable), predictions[0], Math.sqrt(variances[places[0]]), 1)
+          : probabilitiesOf(fitted, table, variable, predictions);
       const drawn = drawDiscrete(variable, probabilities, random);
       for (const [n, place] of places.entries()) numbers[place] = toFitted(units[n], drawn[n]);
     }

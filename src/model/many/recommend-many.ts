@@ -162,7 +162,9 @@ export function* recommendMany(
       continue;
     }
     const all = batch.map((id) => recommending(fitted, view, id, options));
-    const plain = all.filter(({ blended, by, line }) => !blended && by !== "own unit" && line?.values.length);
+    const plain = all.filter(
+      ({ isStacked, by, line }) => (by === "mix" || !isStacked) && by !== "own unit" && line?.values.length,
+    );
     ranker ??= plain[0] && new BatchRanker(fitted, view, plain, options);
     const alike = plain.filter(({ by }) => by === ranker?.typical.by);
     const lists = ranker?.rank(alike) ?? [];
