@@ -21,9 +21,9 @@ function isRanking(name) {
   return /^(clicks|events)\//.test(name);
 }
 
-function runRatingsTask(task, given, output) {
+function runRatingsTask(task, given, output, flags) {
   const graphs = given.flatMap((file) => (basename(file) in GRAPHS ? ["--column-set", GRAPHS[basename(file)]] : []));
-  pcmf("fit", ...given, ...graphs, "-o", `${output}.pcmf`);
+  pcmf("fit", ...given, ...graphs, ...flags, "-o", `${output}.pcmf`);
   mkdirSync(output);
   for (const file of readdirSync(join(task, "truth"))) {
     const predictions = pcmf("predict", `${output}.pcmf`, join(task, "truth", file), "--view", basename(file, ".csv"));
@@ -32,16 +32,30 @@ function runRatingsTask(task, given, output) {
   return ratingError(task, output);
 }
 
-/** Runs one task, such as `mixed/cars`, and leaves the filled tables or the lists at the path `output`. */
-export function runLeagueTask(data, name, output) {
+export function givenFiles(data, name) {
+  const folder = join(data, "league", name, "given");
+  return readdirSync(folder).map((file) => join(folder, file));
+}
+
+/** By task: the peers' scores. */
+export function leaguePeers(data) {
+  return JSON.parse(readFileSync(join(data, "league/peers.json")));
+}
+
+export function geometricMean(values) {
+  return values.reduce((product, value) => product * value) ** (1 / values.length);
+}
+
+/** Runs one task, such as `mixed/cars`, and leaves the filled tables or the lists at the path `output`. `flags` go to the fit. */
+export function runLeagueTask(data, name, output, flags = []) {
   const task = join(data, "league", name);
-  const given = readdirSync(join(task, "given")).map((file) => join(task, "given", file));
-  if (name.startsWith("ratings/")) return runRatingsTask(task, given, output);
+  const given = givenFiles(data, name);
+  if (name.startsWith("ratings/")) return runRatingsTask(task, given, output, flags);
   if (!isRanking(name)) {
-    pcmf("fill", ...given, "-o", output, ...(name.startsWith("counts/") ? ["--typical"] : []));
+    pcmf("fill", ...given, ...flags, "-o", output, ...(name.startsWith("counts/") ? ["--typical"] : []));
     return fillLoss(task, output, name.startsWith("counts/"));
   }
-  pcmf("fit", ...given, "-o", `${output}.pcmf`, ...(name.startsWith("events/") ? ["--time", "time"] : []));
+  pcmf("fit", ...given, ...flags, "-o", `${output}.pcmf`, ...(name.startsWith("events/") ? ["--time", "time"] : []));
   writeFileSync(output, pcmf("recommend", `${output}.pcmf`, "--all", "--count", "10"));
   return rankingGain(task, output);
 }
@@ -51,7 +65,7 @@ export async function* league({ data }) {
   const scratch = mkdtempSync(join(tmpdir(), "pcmf-league-"));
   const ratios = {};
   try {
-    const tasks = Object.entries(JSON.parse(readFileSync(join(data, "league/peers.json"))));
+    const tasks = Object.entries(leaguePeers(data));
     for (const [name, peers] of tasks.filter(([each]) => KINDS.test(each))) {
       const value = runLeagueTask(data, name, join(scratch, name.replace("/", "-")));
       const best = Math[isRanking(name) ? "max" : "min"](...Object.values(peers));
@@ -68,8 +82,6 @@ export async function* league({ data }) {
   } finally {
     rmSync(scratch, { recursive: true });
   }
-  for (const [kind, ofKind] of Object.entries(ratios)) {
-    const value = ofKind.reduce((product, ratio) => product * ratio) ** (1 / ofKind.length);
-    yield { measure: `${kind}: geometric mean over each task's best peer`, value };
-  }
+  for (const [kind, ofKind] of Object.entries(ratios))
+    yield { measure: `${kind}: geometric mean over each task's best peer`, value: geometricMean(ofKind) };
 }

@@ -16,11 +16,14 @@ import { againstMissForest, againstRsparse, againstSoftImpute } from "./r-peers.
 import { reading } from "./reading.mjs";
 import { hundredMillion, repeatedFits, scaling, warmStart } from "./scale.mjs";
 import { bundleSizes } from "./size.mjs";
+import { ablations, linking } from "./stack.mjs";
 import { blocking, filling, opening, rankingAll } from "./tasks.mjs";
 
 const SECTIONS = {
   accuracy,
   league,
+  ablations,
+  linking,
   size: bundleSizes,
   gram: gramKernel,
   serving,

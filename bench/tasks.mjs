@@ -46,7 +46,6 @@ export function opening() {
   });
 }
 
-/** The command's time includes starting Node, opening the model and writing the lists. */
 /** The command's time includes starting Node, opening the model and writing the lists. The queries' includes none of that. */
 export async function* rankingAll() {
   for (const items of [20_000, 200_000]) {

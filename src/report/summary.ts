@@ -33,7 +33,10 @@ function describeError(ratio: number, baseline: string): string {
   return `${gain === 0 ? "the same as" : `${Math.abs(gain)}% ${gain > 0 ? "below" : "above"}`} that of ${baseline}`;
 }
 
-function describeCheck(view: StudyView, { scatteredGaps, absentRows, ranking }: Partial<HeldOutScores> = {}): string {
+function describeValidation(
+  view: StudyView,
+  { scatteredGaps, absentRows, ranking }: Partial<HeldOutScores> = {},
+): string {
   if (ranking && ranking.ndcg <= ranking.popularity)
     return "On pairs hidden from the fit, it ranks no better than a list of the most popular.";
   if (ranking)
@@ -47,12 +50,21 @@ function describeCheck(view: StudyView, { scatteredGaps, absentRows, ranking }: 
   return sentences.filter(Boolean).join(" ") || "It was not checked on hidden cells.";
 }
 
+function describeLinking({ linkingGain }: Partial<HeldOutScores> = {}): string {
+  if (linkingGain === undefined) return "";
+  const gain = Math.round(100 * linkingGain);
+  return ` With the other views it does ${gain > 0 ? `${gain}% better` : "no better"} than alone.`;
+}
+
 /** One entry for the whole fit, and one for each view. */
 export function summarise(model: ReadOnlyModel, views: StudyView[], factors: StudyFactor[]): string[] {
   const { heldOut = [] } = model.report;
   const scoresOf = ({ name }: StudyView) => heldOut.find(({ view }) => view === name);
   return [
     describeFactors(model, views, factors),
-    ...views.map((view) => `${describeContents(view)} ${describeCheck(view, scoresOf(view))}`),
+    ...views.map((view) => {
+      const scores = scoresOf(view);
+      return `${describeContents(view)} ${describeValidation(view, scores)}${describeLinking(scores)}`;
+    }),
   ];
 }
