@@ -24,7 +24,7 @@ let spare: { workspace: WeakRef<Workspace>; limit: number } | undefined;
 function sharedWorkspace(limit: number): Workspace {
   const reused = spare?.limit === limit ? spare.workspace.deref() : undefined;
   spare = undefined;
-  return reused ?? new Workspace(limit, fitModules(true), true);
+  return new Workspace(limit, fitModules(true), true, reused);
 }
 
 let hasWarned = false;
@@ -99,7 +99,6 @@ export class Runner {
     this.#isClosed = true;
     await Promise.all(this.#helpers.map((helper) => helper.stop()));
     if (this.#helpers.length === 0 || this.#unfinished) return;
-    this.workspace.reset();
     spare = { workspace: new WeakRef(this.workspace), limit: this.#limit };
   }
 }

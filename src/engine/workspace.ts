@@ -14,6 +14,15 @@ export function megabytes(bytes: number): string {
   return `${Math.ceil(bytes / 2 ** 20).toLocaleString("en-US")} MiB`;
 }
 
+function reserve(limit: number, shared: boolean): WebAssembly.Memory {
+  try {
+    return new WebAssembly.Memory({ initial: 1, maximum: Math.ceil(limit / PAGE), shared });
+  } catch (error) {
+    const cause = "A cap on address space (ulimit -v) must leave 10 GiB for each, though little of it is used.";
+    throw new PcmfError("limit", `No WebAssembly memory could be reserved: ${(error as Error).message}. ${cause}`);
+  }
+}
+
 interface Block {
   address: number;
   end: number;
@@ -32,27 +41,20 @@ export class Workspace {
   #bytes: Uint8Array;
   #top = ALIGNMENT;
   /** Memory above this has never been handed out, so it is still zero and not yet resident. */
-  #used = ALIGNMENT;
+  #used: number;
   /** The free blocks below the top, by address. None touches another, or the top. */
   #holes: Block[] = [];
   /** The blocks of the open scopes, oldest first. */
   #scoped: Block[] = [];
   readonly #held = new Map<number, Block>();
 
-  constructor(limit: number = LIMITS.memory, modules = [queryModule()], shared = false) {
+  /** It takes over the memory of an `ended` one. Being another object, it shares nothing that was remembered about that. */
+  constructor(limit: number = LIMITS.memory, modules = [queryModule()], shared = false, ended?: Workspace) {
     this.#limit = limit;
-    try {
-      this.memory = new WebAssembly.Memory({
-        initial: 1,
-        maximum: Math.ceil(limit / PAGE),
-        shared,
-      });
-    } catch (error) {
-      const cause = "A cap on address space (ulimit -v) must leave 10 GiB for each, though little of it is used.";
-      throw new PcmfError("limit", `No WebAssembly memory could be reserved: ${(error as Error).message}. ${cause}`);
-    }
+    this.#used = ended ? ended.#used : ALIGNMENT;
+    this.memory = ended?.memory ?? reserve(limit, shared);
     this.#bytes = new Uint8Array(this.memory.buffer);
-    this.kernels = instantiate(modules, this.memory);
+    this.kernels = ended?.kernels ?? instantiate(modules, this.memory);
   }
 
   /** The address of `bytes` zero bytes. A vector's worth follows them, for kernels that read whole vectors. */
