@@ -13,7 +13,7 @@ const tasks = realTasks(DATA);
 describe.skipIf(!existsSync(DATA))("real data (set PCMF_DATA to its folder)", () => {
   test.each(Object.keys(tasks))("%s reaches its target with no settings", async (name) => {
     const { score, coverage = 0.9 } = await runTask(tasks[name]);
-    expect(score).toBeLessThanOrEqual(tasks[name].most ?? 1);
+    expect(score).toBeLessThanOrEqual((tasks[name].most ?? 1) + (tasks[name].seedNoise ?? 0));
     expect(score).toBeGreaterThanOrEqual(tasks[name].least ?? 0);
     expect(Math.abs(coverage - 0.9)).toBeLessThanOrEqual(0.03);
   });

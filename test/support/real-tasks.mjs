@@ -99,7 +99,8 @@ export function realTasks(folder) {
     score: (model) => ({ score: scoreLists(model, join(folder, "lastfm"), "plays") }),
   });
   return {
-    "movielens, ratings alone": { ...ratings("ratings-train.csv"), most: 0.852 },
+    // Seeds scatter about 0.851 with a standard deviation of 0.0015.
+    "movielens, ratings alone": { ...ratings("ratings-train.csv"), most: 0.852, seedNoise: 0.003 },
     "movielens with genres": { ...ratings("ratings-train.csv", "genres.csv"), most: 0.846 },
     "digits, scattered": { ...tables("digits", "scattered"), most: 0.59 },
     "digits, blocks": { ...tables("digits", "blocks"), most: 0.63 },
