@@ -1,9 +1,10 @@
 // What each member of the stack is worth, and whether linking ever does harm.
-import { mkdtempSync, readdirSync, rmSync } from "node:fs";
+import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { compare } from "pcmf";
-import { readViews } from "../test/support/real-tasks.mjs";
+import { readFiles } from "pcmf/files";
+import { range } from "../test/support/reference.mjs";
 import { geometricMean, givenFiles, leaguePeers, runLeagueTask } from "./league.mjs";
 
 /** By member: the kinds of task on which it can get a weight. */
@@ -16,6 +17,9 @@ const MEMBERS = {
   "other-tables": ["absent"],
   means: ["absent", "mixed", "counts"],
 };
+
+/** One folding of so few cells moves a ratio by up to 4%. */
+const SMALL_STUDY = { cells: 5000, seeds: 8 };
 
 /** Curves correct a Gaussian, and so go with it. */
 function membersWithout(member) {
@@ -64,11 +68,14 @@ export async function* linking({ data }) {
     ["nutrimouse", readdirSync(nutrimouse).map((file) => join(nutrimouse, file))],
   ];
   for (const [study, files] of studies) {
-    const comparisons = await compare(await readViews(files), { folds: 5 });
-    const ratios = comparisons.map(({ view, partlyShared, separate }) => ({
-      name: view,
-      ratio: partlyShared / separate,
-    }));
+    const read = await readFiles(files.map((path) => ({ path, content: readFileSync(path) })));
+    const seeds = read.files.every(({ cells }) => cells < SMALL_STUDY.cells) ? SMALL_STUDY.seeds : 1;
+    const comparisons = [];
+    for (const seed of range(seeds)) comparisons.push(...(await compare(read.views, { folds: 5, seed })));
+    const ratios = Object.keys(read.views).map((name) => {
+      const ofView = comparisons.filter(({ view }) => view === name);
+      return { name, ratio: geometricMean(ofView.map(({ partlyShared, separate }) => partlyShared / separate)) };
+    });
     yield {
       measure: `${study}: worst table, linked over alone`,
       most: 1.005,
