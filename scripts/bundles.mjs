@@ -7,7 +7,7 @@ import { ENTRIES, MODULE_ENTRIES, pathsOf } from "./entries.mjs";
 const DEPENDENCIES = Object.keys(JSON.parse(readFileSync("package.json")).dependencies);
 
 /** Where `require` cannot load an ES module, it gets a copy of these. Elsewhere it gets dist/node. */
-const MODULES_ONLY = /^(hyparquet|@exodus\/bytes|@uwdata\/flechette|shlex)/;
+const MODULES_ONLY = /^(hyparquet|hucre|@exodus\/bytes|@uwdata\/flechette|shlex)/;
 
 const allEntries = pathsOf({ ...ENTRIES, ...MODULE_ENTRIES });
 const platformFile = (name) => `./src/engine/platform/${name}.ts`;

@@ -1,6 +1,6 @@
 import { showAll } from "../../src/errors.js";
-import type { FileReport } from "../../src/files/read.js";
-import { isCountName } from "../../src/input/counts.js";
+import { isQuantityName } from "../../src/files/base/names.js";
+import type { FileReport } from "../../src/files/read/read.js";
 import { observationOf } from "../../src/observe/kinds.js";
 import { Choice, type Option } from "../../src/page/controls.js";
 import { count, digits } from "../../src/words.js";
@@ -27,7 +27,7 @@ function describe(report: FileReport, use: Use): string {
   return [
     `${kind}: ${digits(rows)} ${rowSet} × ${across}, with ${count(cells, "cell")}.`,
     value && `The values are those of “${value}”.`,
-    value && !absentIsZero && isCountName(value) && "If they count purchases or clicks, say so under --implicit.",
+    value && !absentIsZero && isQuantityName(value) && "If they count purchases or clicks, say so under `kind`.",
     unused.length > 0 && `Unused: ${showAll(unused)}.`,
     notes.length > 0 && `Read with: ${notes.join("; ")}.`,
     isAlone && !description.value.links.some(({ views }) => views.includes(view)) && "It is linked to no other file.",

@@ -1,6 +1,6 @@
 // The files that the user has chosen.
 import { computed, signal } from "@preact/signals";
-import type { FileOptions } from "../../src/files/options.js";
+import type { FileOptions } from "../../src/files/base/options.js";
 import type { ChosenFile, Use } from "../worker/reading.js";
 import { checksumOf } from "./bytes.js";
 

@@ -1,20 +1,18 @@
 // A control for each option of a file, in plain words.
-import { joinList, splitList } from "../../src/files/flags.js";
-import { markersByColumn } from "../../src/files/missing.js";
-import { type FileOptions, FORMATS } from "../../src/files/options.js";
+import { joinList, splitList } from "../../src/files/base/columns.js";
+import { CELL_ROLES, type FileOptions, FORMATS } from "../../src/files/base/options.js";
+import { markersByColumn } from "../../src/files/text/missing.js";
 
 /** How an option is typed. */
 interface Syntax {
   hint: string;
   read(text: string): unknown;
-  write(value: never, options: FileOptions): string;
+  write(value: never): string;
 }
 
 export interface Control {
   id: keyof FileOptions;
   label: string;
-  /** The command line's names for it. Messages use these. */
-  flags: string[];
   /** Choices by their labels, the model's or the files' sets, the other tables, or else a text. */
   input: Record<string, unknown> | "sets" | "views" | Syntax;
 }
@@ -54,72 +52,75 @@ const markers: Syntax = {
         return [column.trim(), splitList(rest).map((marker) => marker.trim())];
       }),
     ),
-  write: (_, options) =>
-    markersByColumn(options)
+  write: (given: FileOptions["missing"]) =>
+    markersByColumn(given)
       .map(([column, own]) => (column === "*" ? "" : `${column}=`) + joinList(own))
       .join("; "),
 };
 
 const named = (...names: string[]) => Object.fromEntries(names.map((name) => [name, name]));
 
-function control(id: Control["id"], label: string, flags: string, input: Control["input"]): Control {
-  return { id, label, flags: flags.split(" "), input };
+function control(id: Control["id"], label: string, input: Control["input"]): Control {
+  return { id, label, input };
 }
 
 export const CONTROLS: Record<string, Control[]> = {
   "What it holds": [
-    control("layout", "Each line is", "long wide", { "one cell": "long", "a row of a table": "wide" }),
-    control("kind", "The values are", "kind implicit", {
+    control("layout", "Each line is", { "one cell": "long", "a row of a table": "wide" }),
+    control("kind", "The values are", {
       "in a unit for each column": "table",
       "in one unit, as ratings are": "matrix",
       "clicks or purchases": "implicit",
     }),
-    control("transpose", "Samples are", "transpose", { "in columns": true }),
-    control("noId", "Row ids", "no-id", { "none: rows are lines": true }),
-    control("missing", "Marks for missing", "missing", markers),
-    control("duplicates", "Repeated cells", "duplicates", {
+    control("transpose", "Samples are", { "in columns": true }),
+    control("noId", "Row ids", { "none: rows are lines": true }),
+    control("missing", "Marks for missing", markers),
+    control("notMissing", "Real values, though far out", markers),
+    control("duplicates", "Repeated cells", {
       "add up": "sum",
+      "add up, less returns": "net",
       average: "mean",
       "keep the last": "last",
     }),
-    control("zeros", "Unlisted cells", "zeros", { "are zeros": true }),
-    control("row", "Columns that name a row", "row", text("patient,visit")),
-    control("keep", "Use only columns", "keep", list("3-7, age:weight, Q*")),
-    control("ignore", "Leave out columns", "ignore", list("3-7, age:weight, Q*")),
-    control("eventWeights", "Weights of events", "events", weights),
-    control("halfLife", "Half-life of events", "half-life", text("30d")),
-    control("asOf", "Ages count from", "as-of", text("2024-01-31")),
+    control("zeros", "Unlisted cells", { "are zeros": true }),
+    control("row", "Columns that name a row", text("patient,visit")),
+    control("viewColumn", "Column that names the view", text("assay")),
+    control("keep", "Use only columns", list("3-7, age:weight, Q*")),
+    control("ignore", "Leave out columns", list("3-7, age:weight, Q*")),
+    control("eventWeights", "Weights of events", weights),
+    control("halfLife", "Half-life of events", text("30d")),
+    control("asOf", "Ages count from", text("2024-01-31")),
   ],
   "How it joins the others": [
-    control("name", "Name of the view", "name", text("the file's")),
-    control("stack", "Files of this view name", "stack", { "are parts of one table": true }),
-    control("rowSet", "The rows are", "row-set", "sets"),
-    control("columnSet", "The columns are", "column-set", "sets"),
-    control("byPosition", "Rows go line by line with", "by-position", "views"),
-    control("weight", "Weight of the view", "weight", number("1")),
+    control("name", "Name of the view", text("the file's")),
+    control("stack", "Files of this view name", { "are parts of one table": true }),
+    control("rowSet", "The rows are", "sets"),
+    control("columnSet", "The columns are", "sets"),
+    control("byPosition", "Rows go line by line with", "views"),
+    control("weight", "Weight of the view", number("1")),
   ],
   "How it was saved": [
-    control("skip", "Lines above the header", "skip", number("automatic")),
-    control("header", "The first line", "header headerless", { "names the columns": true, "is data": false }),
-    control("labelRows", "Lines of labels below it", "label-rows", number("automatic")),
-    control("delimiter", "Fields are separated by", "delimiter", {
+    control("skip", "Lines above the header", number("automatic")),
+    control("header", "The first line", { "names the columns": true, "is data": false }),
+    control("labelRows", "Lines of labels below it", number("automatic")),
+    control("delimiter", "Fields are separated by", {
       commas: ",",
       semicolons: ";",
       tabs: "\t",
       spaces: " ",
       bars: "|",
     }),
-    control("decimal", "Decimal mark", "decimal", { point: ".", comma: "," }),
-    control("dates", "Dates", "dates", { "day first": "dmy", "month first": "mdy", "year first": "ymd" }),
-    control("encoding", "Encoding", "encoding", text("utf-8")),
-    control("sheet", "Sheet of the workbook", "sheet", text("a name or a number")),
-    control("format", "Format", "format", named(...FORMATS)),
-    control("gzip", "Packing", "gzip", { gzip: true }),
+    control("decimal", "Decimal mark", { point: ".", comma: "," }),
+    control("dates", "Dates", { "day first": "dmy", "month first": "mdy", "year first": "ymd" }),
+    control("encoding", "Encoding", text("utf-8")),
+    control("sheet", "Sheet of the workbook", text("a name or a number")),
+    control("format", "Format", named(...FORMATS)),
+    control("gzip", "Packing", { gzip: true }),
   ],
 };
 
 /** These are set above each column of the preview. */
-export const PREVIEW_FLAGS = ["column", "value", "cell-weight", "time", "event", "category", "number", "type", "order"];
+export const PREVIEW_OPTIONS: string[] = [...CELL_ROLES, "categories", "numbers", "types", "order"];
 
 export function isSyntax(input: Control["input"]): input is Syntax {
   return typeof input === "object" && typeof input.read === "function";

@@ -1,6 +1,6 @@
 import { toTables } from "../../examples/gapminder-tables.mjs";
 import { range } from "../../src/arrays.js";
-import { formatCsv } from "../../src/files/csv.js";
+import { formatCsv } from "../../src/files/text/csv.js";
 import { createRandom } from "../../src/random.js";
 import type { Use } from "../worker/reading.js";
 

@@ -1,5 +1,5 @@
 import { batch } from "@preact/signals";
-import type { Remedy } from "../../src/files/errors.js";
+import type { Remedy } from "../../src/files/base/errors.js";
 import { count } from "../../src/words.js";
 import type { Fault } from "../worker/reading.js";
 import { changeFile, chosen } from "./chosen.js";
@@ -21,11 +21,11 @@ function RemedyButton({ remedy: { condition, changes, links, isSuggested } }: { 
   );
 }
 
-/** A message in which each flag leads to its control: that of the file of this key, or else of the first that it names. */
+/** A message in which each option leads to its control: that of the file of this key, or else of the first that it names. */
 export function WithControls({ text, file }: { text: string; file?: number }) {
   const key = file ?? chosen.value.find(({ path }) => text.startsWith(path))?.key ?? chosen.value[0]?.key;
-  return text.split(/(?<=^|[\s(])(--[a-z-]+)/).map((part, n) => {
-    const control = n % 2 ? controlFor(part.slice(2)) : undefined;
+  return text.split(/`(\w+)`/).map((part, n) => {
+    const control = n % 2 ? controlFor(part) : undefined;
     return control ? (
       <button type="button" class="link" onClick={() => showControl(key, control.id)}>
         {control.label}

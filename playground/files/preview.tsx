@@ -1,5 +1,5 @@
 import { useState } from "preact/hooks";
-import { joinList, splitList } from "../../src/files/flags.js";
+import { joinList, splitList } from "../../src/files/base/columns.js";
 import type { DeclaredType } from "../../src/input/classify.js";
 import { Choice } from "../../src/page/controls.js";
 import { Scroller } from "../../src/page/table.js";

@@ -1,6 +1,8 @@
 // Turns a choice above a column of the preview into options.
-import { joinList } from "../../src/files/flags.js";
-import type { FileOptions } from "../../src/files/options.js";
+
+import { joinList } from "../../src/files/base/columns.js";
+import type { FileOptions } from "../../src/files/base/options.js";
+import { CELL_ROLES } from "../../src/files/base/options.js";
 import { DECLARED_TYPES, type DeclaredType } from "../../src/input/classify.js";
 import type { Preview, Role } from "../worker/preview.js";
 
@@ -23,13 +25,13 @@ export const ROLE_LABELS: Record<Role, string> = {
   ignore: "unused",
 };
 
-const CELL_ROLES = ["row", "column", "value", "cellWeight", "time", "event"] as const;
+const LIST_ROLES = ["row", ...CELL_ROLES] as const;
 
 /** What a column can be made. Without a layout, the file could not be read. */
 export function rolesFor(layout: string | undefined, { transpose }: FileOptions): Role[] {
   if (transpose) return [...DECLARED_TYPES];
-  if (layout === "long") return [...CELL_ROLES, "ignore"];
-  return [...(layout ? (["row"] as const) : CELL_ROLES), ...DECLARED_TYPES, "ignore"];
+  if (layout === "long") return [...LIST_ROLES, "ignore"];
+  return [...(layout ? (["row"] as const) : LIST_ROLES), ...DECLARED_TYPES, "ignore"];
 }
 
 /** Without a `role`, the column is left to the reader again. The other columns of a long file keep their roles. */
@@ -52,13 +54,13 @@ export function withRole(
     numbers: without(options.numbers),
   };
   const isLong = columns.some((own) => own.role === "column");
-  for (const own of CELL_ROLES) {
+  for (const own of LIST_ROLES) {
     const holders = columns.filter((column, n) => column.role === own && n !== place).map(({ option }) => option);
     if (next[own] === name || before === own) next[own] = undefined;
     if (holders.length > 0 && (before === own || (isLong && role)))
       next[own] = holders.length > 1 ? joinList(holders) : holders[0];
   }
-  const cellRole = CELL_ROLES.find((own) => own === role);
+  const cellRole = LIST_ROLES.find((own) => own === role);
   if (cellRole) next[cellRole] = name;
   else if (role === "ignore") next.ignore = [...(next.ignore ?? []), name];
   else if (role) types.push([name, role as DeclaredType]);

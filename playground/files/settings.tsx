@@ -1,23 +1,23 @@
 import { signal } from "@preact/signals";
 import { useEffect, useState } from "preact/hooks";
-import { type FileOptions, FORM_OPTIONS, viewName } from "../../src/files/options.js";
+import { type FileOptions, FORM_OPTIONS, viewName } from "../../src/files/base/options.js";
 import { Choice, type Option } from "../../src/page/controls.js";
 import { description, modelSets } from "../state.js";
 import { TextField } from "../text-field.js";
 import type { ChosenFile } from "../worker/reading.js";
 import { changeFile, fittedFiles } from "./chosen.js";
-import { CONTROLS, type Control, isSyntax, PREVIEW_FLAGS } from "./controls.js";
+import { CONTROLS, type Control, isSyntax, PREVIEW_OPTIONS } from "./controls.js";
 
 export const PREVIEW = "preview";
 
 /** The control that a message has led to. */
 export const wanted = signal<{ file: number; id: string } | undefined>(undefined);
 
-export function controlFor(flag: string): { id: string; label: string } | undefined {
-  if (PREVIEW_FLAGS.includes(flag)) return { id: PREVIEW, label: "the menus above the columns" };
+export function controlFor(option: string): { id: string; label: string } | undefined {
+  if (PREVIEW_OPTIONS.includes(option)) return { id: PREVIEW, label: "the menus above the columns" };
   const found = Object.values(CONTROLS)
     .flat()
-    .find(({ flags }) => flags.includes(flag));
+    .find(({ id }) => id === option);
   return found && { id: found.id, label: `“${found.label}”` };
 }
 
@@ -72,7 +72,7 @@ function Setting({ chosen, control }: { chosen: ChosenFile; control: Control }) 
   const common = { label, id: `file-${key}-${id}` };
   if (!isSyntax(input))
     return <Choice {...common} options={choicesOf(chosen, control)} value={options[id]} onChange={set} />;
-  const text = options[id] === undefined ? "" : input.write(options[id] as never, options);
+  const text = options[id] === undefined ? "" : input.write(options[id] as never);
   return (
     <TextField {...common} hint={input.hint} text={text} onText={(own) => set(own ? input.read(own) : undefined)} />
   );

@@ -1,5 +1,5 @@
 // Forms of numbers, which take what people type and answer in their own words.
-import { parseNumber } from "../../src/files/numbers.js";
+import { parseNumber } from "../../src/files/text/numbers.js";
 import { TextField } from "../text-field.js";
 
 export interface Field {

@@ -1,5 +1,5 @@
 import { quote } from "shlex";
-import { flagsFor } from "../../src/files/flags.js";
+import { flagsFor } from "../../src/cli/option-flags.js";
 import { Section } from "../../src/page/controls.js";
 import type { Fit } from "../state.js";
 import type { ChosenFile } from "../worker/reading.js";

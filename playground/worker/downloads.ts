@@ -1,7 +1,9 @@
 // Each download is one file: a zip archive, if it has several parts.
+
 import { range } from "../../src/arrays.js";
 import { wholeNumber } from "../../src/checks.js";
-import { encodeFilled } from "../../src/files/write-filled.js";
+import { formatOf } from "../../src/files/base/options.js";
+import { encodeFilled } from "../../src/files/write/write-filled.js";
 import { LIMITS } from "../../src/limits.js";
 import type { ViewInfo } from "../../src/model/model.js";
 import { observationOf } from "../../src/observe/kinds.js";
@@ -31,7 +33,8 @@ async function filledParts(request: FillRequest): Promise<Part[]> {
   const { view, withBounds, draws } = request;
   const [{ model, read }, reading, interval] = [held, readingOf(view), withBounds ? INTERVAL : undefined];
   if (draws !== undefined) wholeNumber("The number of draws", draws, 1, LIMITS.draws);
-  if (read && reading?.table) return encodeFilled({ ...read, readings: [reading] }, model, { interval, draws });
+  const format = reading && formatOf(reading.file) === "xlsx" ? "xlsx" : undefined;
+  if (read && reading?.table) return encodeFilled({ ...read, readings: [reading] }, model, { interval, draws, format });
   if (reading?.list && request.ownLines)
     return [textPart(`${view.name}.csv`, await ownLines(view, reading.list, interval))];
   checkSize(view, draws);

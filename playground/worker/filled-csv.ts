@@ -1,9 +1,10 @@
 // Filled views that did not come from a wide file, as CSV.
-import { cleanField, formatCsv } from "../../src/files/csv.js";
-import { Markers } from "../../src/files/missing.js";
-import { formatNumber } from "../../src/files/numbers.js";
-import type { Reading } from "../../src/files/reading.js";
-import { KEY_SEPARATOR, withoutFloatMarks } from "../../src/files/row-ids.js";
+
+import { KEY_SEPARATOR, withoutFloatMarks } from "../../src/files/layout/row-ids.js";
+import { cleanField, formatCsv } from "../../src/files/text/csv.js";
+import { Markers } from "../../src/files/text/missing.js";
+import { formatNumber } from "../../src/files/text/numbers.js";
+import type { Reading } from "../../src/files/views/reading.js";
 import { withinLimit } from "../../src/limits.js";
 import type { Filled } from "../../src/model/fill.js";
 import type { ViewInfo } from "../../src/model/model.js";

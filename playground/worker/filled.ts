@@ -1,7 +1,7 @@
 // A filled view, a page at a time. Only the cells on the page are estimated.
 import type { Id } from "../../src/data/ids.js";
 import type { ColumnType } from "../../src/data/schema.js";
-import { columnName } from "../../src/files/columns.js";
+import { columnName } from "../../src/files/base/columns.js";
 import type { ViewInfo } from "../../src/model/model.js";
 import type { Estimate } from "../../src/model/predict.js";
 import { alphabetical, dateText, rounded } from "../../src/words.js";

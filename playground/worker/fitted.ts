@@ -1,9 +1,9 @@
 // The model that this worker holds, once it has fitted or opened one.
 import type { View } from "../../src/data/view.js";
-import { cleanField } from "../../src/files/csv.js";
-import { viewName } from "../../src/files/options.js";
-import type { ReadFiles } from "../../src/files/read.js";
-import type { Reading } from "../../src/files/reading.js";
+import { viewName } from "../../src/files/base/options.js";
+import type { ReadFiles } from "../../src/files/read/read.js";
+import { cleanField } from "../../src/files/text/csv.js";
+import type { Reading } from "../../src/files/views/reading.js";
 import { fit } from "../../src/fit/fit.js";
 import { fittedOf, load, type ReadOnlyModel } from "../../src/model/model.js";
 import { observationOf } from "../../src/observe/kinds.js";

@@ -1,9 +1,11 @@
 // A file's first rows, with what each column is taken for.
+
 import { type ColumnType, columnTypeOf, variablesById } from "../../src/data/schema.js";
-import { columnName, type Header } from "../../src/files/columns.js";
-import type { InputFile } from "../../src/files/options.js";
-import { openFile } from "../../src/files/read.js";
-import type { Reading } from "../../src/files/reading.js";
+import { columnName, type Header } from "../../src/files/base/columns.js";
+import type { InputFile } from "../../src/files/base/options.js";
+import { rolesIn } from "../../src/files/read/inspect.js";
+import { openFile } from "../../src/files/sheets/open.js";
+import type { Reading } from "../../src/files/views/reading.js";
 
 /** A table's column has a type. The others are the options that name a long file's columns, or `ignore`. */
 export type Role = ColumnType | "row" | "column" | "value" | "cellWeight" | "time" | "event" | "ignore";
@@ -29,22 +31,15 @@ function tabulate(header: Header, records: string[][], roleOf?: (column: number)
 }
 
 export async function previewOf(file: InputFile, reading?: Reading): Promise<Preview | undefined> {
-  if (reading?.table) {
-    const { table, data } = reading;
-    const [variables, fitted] = [variablesById(data.variables), new Set(table.variables)];
-    const key = file.options?.transpose ? [0] : table.layout.key;
-    return tabulate(table, table.records, (column) => {
-      const variable = variables.get(columnName(table, column));
-      if (!fitted.has(column)) return key.includes(column) ? "row" : "ignore";
-      return variable ? columnTypeOf(variable) : "number";
+  const header = reading?.table ?? reading?.list?.sheet;
+  if (reading && header) {
+    const roles = rolesIn(reading);
+    const variables = variablesById(reading.data.variables);
+    return tabulate(header, reading.table?.records ?? reading.list?.sheet.sample.records ?? [], (column) => {
+      const variable = variables.get(columnName(header, column));
+      if (roles[column] === "variable") return variable ? columnTypeOf(variable) : "number";
+      return roles[column] === "unused" || roles[column] === "view" ? "ignore" : roles[column];
     });
-  }
-  if (reading?.list) {
-    const { sheet, layout } = reading.list;
-    const roles = ["column", "value", "cellWeight", "time", "event"] as const;
-    return tabulate(sheet, sheet.sample.records, (column) =>
-      layout.key.includes(column) ? "row" : (roles.find((role) => layout[role] === column) ?? "ignore"),
-    );
   }
   const sheet = await openFile(file).catch(() => undefined);
   return sheet && tabulate(sheet, sheet.sample.records);

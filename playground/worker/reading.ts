@@ -1,11 +1,12 @@
 // Reads the chosen files, and says of each how it was read or why it was not.
+
 import { PcmfError } from "../../src/errors.js";
-import { FileError, fileError, type Remedy } from "../../src/files/errors.js";
-import type { FileLink } from "../../src/files/links.js";
-import { readLookup } from "../../src/files/lookup.js";
-import { type FileOptions, type InputFile, viewName } from "../../src/files/options.js";
-import { type FileReport, type ReadFiles, readFiles } from "../../src/files/read.js";
-import { withIdLists } from "../../src/files/ten-x.js";
+import type { FileLink } from "../../src/files/base/errors.js";
+import { FileError, fileError, type Remedy } from "../../src/files/base/errors.js";
+import { type FileOptions, type InputFile, viewName } from "../../src/files/base/options.js";
+import { readLookup } from "../../src/files/read/lookup.js";
+import { type FileReport, type ReadFiles, readFiles } from "../../src/files/read/read.js";
+import { withIdLists } from "../../src/files/sheets/ten-x.js";
 import { asCovariates } from "../../src/report/side-files.js";
 import { CHANGED_ON_DISK, piecesOf } from "../files/bytes.js";
 import type { OnUpdate } from "./index.js";
@@ -68,7 +69,7 @@ export function faultOf(error: unknown, chosen: ChosenFile[]): Fault {
   if (!(error instanceof FileError) || error.remedies.length === 0) return { text: error.message, remedies: [] };
   const remedies = error.remedies.map((remedy) => ({
     ...remedy,
-    changes: remedy.changes.map(({ file, options }) => ({ file: chosen[file].key, options })),
+    changes: remedy.changes.map((change) => ({ ...change, file: chosen[change.file].key })),
   }));
   return { text: error.problem, remedies };
 }

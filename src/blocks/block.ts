@@ -4,7 +4,7 @@ import { concatenated, range } from "../arrays.js";
 import { countPerColumn, startsOf, type Values } from "../data/cells.js";
 import type { Units } from "../data/units.js";
 import type { ViewKind } from "../data/view.js";
-import { type Lines, mapLines } from "../files/long-lines.js";
+import { type Lines, mapLines } from "../files/views/long-lines.js";
 import { observationOf } from "../observe/kinds.js";
 
 export interface Block {

@@ -3,9 +3,9 @@ import { range } from "../arrays.js";
 import { narrowed } from "../data/cells.js";
 import { lengthened } from "../data/growing.js";
 import { show } from "../errors.js";
-import { expectedLines, type LineReader, type Lines, mapLines } from "../files/long-lines.js";
-import { viewName } from "../files/options.js";
-import type { StoredLines } from "../files/reading.js";
+import { viewName } from "../files/base/options.js";
+import { expectedLines, type LineReader, type Lines, mapLines } from "../files/views/long-lines.js";
+import type { StoredLines } from "../files/views/reading.js";
 import { withinLimit } from "../limits.js";
 import type { DiskStore } from "./disk-store.js";
 

@@ -5,9 +5,8 @@ import { type Cells, countPerRow, narrowed, startsOf, type Values } from "../dat
 import type { Clock } from "../data/clock.js";
 import type { Id } from "../data/ids.js";
 import type { ViewKind } from "../data/view.js";
-import { faded } from "../files/half-life.js";
-import { NO_ID } from "../files/long-columns.js";
-import { type Lines, withBothIds } from "../files/long-lines.js";
+import { NO_ID } from "../files/views/long-columns.js";
+import { faded, type Lines, withBothIds } from "../files/views/long-lines.js";
 import { compress, type Duplicates } from "../input/compress.js";
 import { observationOf } from "../observe/kinds.js";
 import { assembled, type Block, dealt, type Encoding, encoded, joinedLines, less, lookedUp, turned } from "./block.js";

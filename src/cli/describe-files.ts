@@ -1,14 +1,16 @@
 import { quote } from "shlex";
 import { cellsIn } from "../data/cells.js";
 import { show, showAll } from "../errors.js";
-import type { InputFile } from "../files/options.js";
-import { type FileReport, type ReadFiles, type ReadingHooks, readFilesAs } from "../files/read.js";
+import type { FileLink } from "../files/base/errors.js";
+import { isQuantityName } from "../files/base/names.js";
+import type { InputFile } from "../files/base/options.js";
+import { type FileReport, type ReadFiles, type ReadingHooks, readFilesAs } from "../files/read/read.js";
 import { earlierVariables } from "../fit/warm-start.js";
-import { isCountName } from "../input/counts.js";
 import { fittedOf, type ReadOnlyModel } from "../model/model.js";
 import { observationOf } from "../observe/kinds.js";
-import { count } from "../words.js";
+import { count, digits } from "../words.js";
 import { type FileFlags, inputFiles } from "./file-flags.js";
+import { inFlags } from "./option-flags.js";
 import { remark } from "./output.js";
 import { refuseFlags } from "./unused-flags.js";
 
@@ -18,11 +20,15 @@ export function describeFile(file: FileReport, unit: "cell" | "line" = "cell"): 
   const size = `${rows.toLocaleString("en-US")} ${rowSet} × ${columnSet ? `${columns.toLocaleString("en-US")} ${columnSet}` : count(columns, "column")}`;
   const values = value ? ` of ${value}` : "";
   const lines = [
-    `${path}: ${[layout, ...notes].join(", ")}. View ${show(view)} (${kind}): ${size}, ${count(cells, unit)}${values}.`,
+    `${path}: ${[layout, ...notes.map(inFlags)].join(", ")}. View ${show(view)} (${kind}): ${size}, ${count(cells, unit)}${values}.`,
   ];
   if (categories.length > 0) lines.push(`  Categories: ${showAll(categories)}.`);
   if (unused.length > 0) lines.push(`  Unused columns: ${showAll(unused)}.`);
   return lines.join("\n");
+}
+
+export function describeLink({ set, views, counts, common }: FileLink): string {
+  return `${views.join(" and ")} have ${count(common, `${set} value`)} in common, of ${counts.map(digits).join(" and ")}.`;
 }
 
 export interface Reader extends ReadingHooks {
@@ -44,7 +50,7 @@ export async function readAndDescribe(
   for (const file of read.files) remark(describeFile(file));
   for (const { file, data, value = "" } of read.readings) {
     const areCounts =
-      isCountName(value) || (data.values.length > 1 && data.values.every((own) => own === data.values[0]));
+      isQuantityName(value) || (data.values.length > 1 && data.values.every((own) => own === data.values[0]));
     if (value && areCounts && !file.options?.kind && observationOf(data).isMeasured && cellsIn(data) > 1)
       remark(
         `${file.path}: ${show(value)} is fitted as ratings, where an absent pair says nothing. For purchases or clicks, pass --implicit ${quote(data.name)}.`,
@@ -52,16 +58,14 @@ export async function readAndDescribe(
     // The fit would say it again, in the library's words.
     data.valueName = undefined;
   }
-  const headers = read.readings.flatMap(({ list, file }) => (list ? [[list.sheet.names.join(), file.path]] : []));
+  const headers = read.readings.flatMap(({ list, file }) =>
+    list && !file.origin ? [[list.sheet.names.join(), file.path]] : [],
+  );
   const alike = headers.filter(([names]) => names === headers[0][0]);
   if (alike.length > 1)
     remark(
       `${alike.map(([, path]) => path).join(" and ")} have one header, but are fitted as different views. If they are parts of one, see --stack.`,
     );
-  for (const { set, views, counts, common } of read.links) {
-    remark(
-      `${views[0]} and ${views[1]} have ${count(common, `${set} value`)} in common, of ${counts.map((own) => own.toLocaleString("en-US")).join(" and ")}.`,
-    );
-  }
+  for (const link of read.links) remark(describeLink(link));
   return read;
 }

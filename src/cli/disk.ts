@@ -1,11 +1,13 @@
 import { createReadStream, existsSync, type Stats } from "node:fs";
 import { access, constants, lstat, open, readdir, readFile, stat } from "node:fs/promises";
 import { join } from "node:path";
+import { unescape as decoded } from "node:querystring";
 import { buffer } from "node:stream/consumers";
 import { getSystemErrorMap } from "node:util";
 import { PcmfError } from "../errors.js";
-import type { FileOptions, InputFile } from "../files/options.js";
-import { listPathsOf } from "../files/ten-x.js";
+import type { FileOptions, InputFile } from "../files/base/options.js";
+import { formatOf } from "../files/base/options.js";
+import { listPathsOf } from "../files/sheets/ten-x.js";
 
 /** Runs a file operation, and puts a failure into words that name the path. */
 export async function onDisk<T>(action: string, path: string, work: () => Promise<T>): Promise<T> {
@@ -36,13 +38,32 @@ export async function readRange(path: string, start: number, end: number): Promi
   }
 }
 
+/** These tables keep a log of which files still count. */
+const LOGGED_TABLES = { _delta_log: "Delta Lake", ".hoodie": "Hudi", "metadata/version-hint.text": "Iceberg" };
+
+/** Such as `site=A`, as Hive writes it. */
+function partitionIn(name: string): [string, string][] {
+  const [, column, value] = /^([^=]+)=(.*)$/s.exec(name) ?? [];
+  return column ? [[decoded(column), value === "__HIVE_DEFAULT_PARTITION__" ? "" : decoded(value)]] : [];
+}
+
 /** Spark and its kin hide their own files behind `_` and `.`. Node 20.0 cannot list subfolders by itself. */
-async function partsIn(folder: string): Promise<InputFile[]> {
+async function partsIn(folder: string, partition: [string, string][] = []): Promise<InputFile[]> {
+  const names = (await readdir(folder)).sort();
+  const logged = Object.entries(LOGGED_TABLES).find(([log]) => existsSync(join(folder, log)))?.[1];
+  if (logged || names.some((name) => name.endsWith(".metadata.json")))
+    throw new Error(
+      `it is a table of ${logged ?? "Iceberg"}, whose files may hold rows that have been removed. Export it as Parquet.`,
+    );
   const parts: InputFile[] = [];
-  for (const name of (await readdir(folder)).filter((own) => !/^[_.]/.test(own)).sort()) {
+  for (const name of names.filter((each) => !/^[_.]/.test(each) || each.includes("="))) {
     const path = join(folder, name);
-    if ((await lstat(path)).isDirectory()) parts.push(...(await partsIn(path)));
-    else if (name.endsWith(".parquet")) parts.push(await inputFile(path));
+    if ((await lstat(path)).isDirectory()) parts.push(...(await partsIn(path, [...partition, ...partitionIn(name)])));
+    // Hive and Athena give their parts no extension.
+    else if (formatOf({ path }) === "parquet" || Buffer.from(await readRange(path, 0, 4)).toString() === "PAR1")
+      parts.push({ ...(await inputFile(path, { format: "parquet" })), partition });
+    else if (name.startsWith("part-") && (await stat(path)).size > 0)
+      throw new Error(`its part ${name} is not Parquet. Name the files in it.`);
   }
   return parts;
 }

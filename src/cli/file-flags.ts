@@ -3,30 +3,52 @@
 import { type Command, Option } from "commander";
 import { badOption, oneOf } from "../checks.js";
 import { show } from "../errors.js";
-import { cleanField } from "../files/csv.js";
-import { rolesByName } from "../files/events.js";
-import { joinList, SETTINGS, SWITCHES, splitList } from "../files/flags.js";
-import { markersByColumn } from "../files/missing.js";
-import { appliesTo, type FileOptions, FORM_OPTIONS, formatOf, type InputFile, viewName } from "../files/options.js";
-import type { Sheet } from "../files/sheet.js";
-import { withIdLists } from "../files/ten-x.js";
+import { joinList, splitList } from "../files/base/columns.js";
+import { rankAsIds, SHOP_SIDES } from "../files/base/names.js";
+import {
+  appliesTo,
+  type FileOptions,
+  FORM_OPTIONS,
+  formatOf,
+  type InputFile,
+  viewName,
+} from "../files/base/options.js";
+import { eventColumn, timeColumn } from "../files/layout/roles.js";
+import type { Sheet } from "../files/sheets/sheet.js";
+import { withIdLists } from "../files/sheets/ten-x.js";
+import { cleanField } from "../files/text/csv.js";
+import { joinedMarkers } from "../files/text/missing.js";
 import { DECLARED_TYPES, type DeclaredType } from "../input/classify.js";
 import { inputFile, withTenXLists } from "./disk.js";
 import { type FlaggedFile, Targets } from "./flag-targets.js";
 import { repeated } from "./flags.js";
+import { SETTINGS, SWITCHES } from "./option-flags.js";
 import { flagValue, refuseFlags } from "./unused-flags.js";
 
 export type FileFlags = Record<string, unknown>;
 
 const OTHER_FLAGS = {
   missing: ["[view=][columns=]markers", "more texts that stand for a missing value, such as -999 or ."],
+  "not-missing": ["[view=][columns=]numbers", "numbers that look like codes for a missing value, but are real"],
   type: ["[view=]columns=type", `the type of columns, or of * for the rest: ${DECLARED_TYPES.join(", ")}`],
   order: ["[view=]columns=levels", "make columns ordered, with these levels from the lowest on"],
   events: ["[view=]kind=weight,…", "the weight of each kind of event, such as view=1,cart=3,buy=10"],
 };
 
 /** The settings that name columns of a file. */
-const COLUMN_FLAGS = ["row", "column", "value", "cell-weight", "time", "event", "keep", "ignore", "category", "number"];
+const COLUMN_FLAGS = [
+  "row",
+  "column",
+  "value",
+  "cell-weight",
+  "time",
+  "event",
+  "view-column",
+  "keep",
+  "ignore",
+  "category",
+  "number",
+];
 
 export const FILE_FLAGS = Object.keys({ ...SWITCHES, ...SETTINGS, ...OTHER_FLAGS });
 
@@ -96,8 +118,10 @@ function apply(options: FileOptions, key: keyof FileOptions, text: string): void
 
 /** Whether a file has a column of events or times. */
 function isLog(sheet: Sheet): boolean {
-  const { event, time } = sheet.file.options ?? {};
-  return (event ?? time ?? rolesByName(sheet, [...sheet.names.keys()], true).event) !== undefined;
+  const { event, time, column } = sheet.file.options ?? {};
+  const isShop =
+    column !== undefined || SHOP_SIDES.every((things) => sheet.names.some((name) => rankAsIds(name, things)));
+  return (event ?? time ?? eventColumn(sheet) ?? (isShop ? timeColumn(sheet) : undefined)) !== undefined;
 }
 
 /** Several sheets of a workbook each become a view of their name. */
@@ -195,16 +219,19 @@ async function applyByColumn(targets: Targets, flags: FileFlags): Promise<void> 
       throw badOption("--order", "COLUMN=LEVEL,LEVEL,… or VIEW=COLUMN=LEVEL,LEVEL,…", text);
     await declare("order", view, columns, splitList(rest.join("=")).map(cleanField));
   }
-  for (const text of given(flags, "missing")) {
-    const [view, rest] = targets.split(text);
-    const [, columns = "*", markers] = /^(?:(.+)=)?(.*)$/s.exec(rest) as string[];
-    for (const column of splitList(columns))
-      for (const { options } of await targets.withColumn("missing", view, column)) {
-        const earlier = new Map(markersByColumn(options));
-        earlier.set(column, [...(earlier.get(column) ?? []), ...splitList(markers).map((own) => own.trim())]);
-        options.missing = Object.fromEntries(earlier);
-      }
-  }
+  for (const [flag, option] of [
+    ["missing", "missing"],
+    ["not-missing", "notMissing"],
+  ] as const)
+    for (const text of given(flags, flag)) {
+      const [view, rest] = targets.split(text);
+      const [, columns = "*", markers] = /^(?:(.+)=)?(.*)$/s.exec(rest) as string[];
+      for (const column of splitList(columns))
+        for (const { options } of await targets.withColumn(flag, view, column))
+          options[option] = joinedMarkers(options[option], {
+            [column]: splitList(markers).map((marker) => marker.trim()),
+          });
+    }
 }
 
 /** What the flags say of how a folder is saved holds for the files in it. */

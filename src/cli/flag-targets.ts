@@ -1,11 +1,10 @@
 // Finds the files that a flag is about.
 
 import { PcmfError, show, showAll } from "../errors.js";
-import { globPattern, matchColumns } from "../files/columns.js";
-import { labelsOf } from "../files/flags.js";
-import { type FileOptions, type InputFile, viewName } from "../files/options.js";
-import { openFile } from "../files/read.js";
-import type { Sheet } from "../files/sheet.js";
+import { globPattern, matchColumns } from "../files/base/columns.js";
+import { type FileOptions, type InputFile, labelsOf, viewName } from "../files/base/options.js";
+import { openFile } from "../files/sheets/open.js";
+import type { Sheet } from "../files/sheets/sheet.js";
 
 export type FlaggedFile = InputFile & { options: FileOptions };
 

@@ -29,7 +29,7 @@ export const SEED_FLAG = ["--seed <seed>", "seed for everything random (default:
 
 export const OUTPUT_FILE_FLAG = [
   "-o, --output <file>",
-  "write to this file, in the format of its extension: csv, parquet, arrow, json or ndjson",
+  "write to this file, in the format of its extension: csv, parquet, arrow, json, ndjson or xlsx",
 ] as const;
 
 export const TYPICAL_FLAG = [

@@ -1,11 +1,12 @@
 // Files that list ids, or give them names.
+
 import Papa from "papaparse";
-import { advised } from "../files/advice/advise.js";
-import { cleanField } from "../files/csv.js";
-import { readLookup } from "../files/lookup.js";
-import { FORM_OPTIONS, formatOf, type InputFile } from "../files/options.js";
-import { withoutFloatMarks } from "../files/row-ids.js";
-import { textOf } from "../files/text.js";
+import { FORM_OPTIONS, formatOf, type InputFile } from "../files/base/options.js";
+import { withoutFloatMarks } from "../files/layout/row-ids.js";
+import { advised } from "../files/read/advise.js";
+import { readLookup } from "../files/read/lookup.js";
+import { cleanField } from "../files/text/csv.js";
+import { textOf } from "../files/text/encoding.js";
 import type { ReadOnlyModel } from "../model/model.js";
 import { inputFile } from "./disk.js";
 

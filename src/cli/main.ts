@@ -5,11 +5,13 @@ import { PcmfError } from "../errors.js";
 import { addEvaluateCommands } from "./commands/evaluate.js";
 import { addFitCommands } from "./commands/fit.js";
 import { addInfoCommands } from "./commands/info.js";
+import { addInspectCommand } from "./commands/inspect.js";
 import { addPaperCommands } from "./commands/paper.js";
 import { addPredictCommand } from "./commands/predict.js";
 import { addRecommendCommands } from "./commands/recommend.js";
 import { addReportCommand } from "./commands/report.js";
 import { addUpdateCommands } from "./commands/update.js";
+import { describeError } from "./describe-error.js";
 import { remark } from "./output.js";
 import { print } from "./standard-output.js";
 
@@ -17,7 +19,7 @@ function fail(error: unknown): never {
   const { message } = error as Error;
   const memory = error instanceof RangeError && /alloc|memory/i.test(message);
   remark(
-    `pcmf: ${error instanceof PcmfError ? message : memory ? `Out of memory (${message}). Fit fewer cells, or allow more memory.` : `Unexpected failure: ${message}`}`,
+    `pcmf: ${error instanceof PcmfError ? describeError(error) : memory ? `Out of memory (${message}). Fit fewer cells, or allow more memory.` : `Unexpected failure: ${message}`}`,
   );
   process.exit(1);
 }
@@ -40,6 +42,7 @@ const program = new Command("pcmf")
 
 for (const add of [
   addFitCommands,
+  addInspectCommand,
   addPredictCommand,
   addRecommendCommands,
   addUpdateCommands,

@@ -18,12 +18,12 @@ export async function report(flags: { json?: boolean }, result: unknown, describ
   else await print(`${text}\n`);
 }
 
-/** Lines up a table: the first column to the left, the others to the right. */
-export function aligned(rows: (string | number)[][]): string[] {
+/** Lines up a table: the first columns to the left, the others to the right. */
+export function aligned(rows: (string | number)[][], left = 1): string[] {
   const widths = rows[0].map((_, column) => rows.reduce((most, row) => Math.max(most, String(row[column]).length), 0));
   return rows.map((row) =>
     row
-      .map((cell, column) => String(cell)[column ? "padStart" : "padEnd"](widths[column]))
+      .map((cell, column) => String(cell)[column >= left ? "padStart" : "padEnd"](widths[column]))
       .join("  ")
       .trimEnd(),
   );

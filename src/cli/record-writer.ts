@@ -1,9 +1,7 @@
-import { badOption } from "../checks.js";
-import { gzipped } from "../files/bytes.js";
-import { formatCsv } from "../files/csv.js";
-import { encodeColumns } from "../files/encode.js";
-import { isColumnar } from "../files/formats/columnar.js";
-import { formatOf, isGzipped } from "../files/options.js";
+import { formatOf, isGzipped } from "../files/base/options.js";
+import { encodeColumns } from "../files/formats/load.js";
+import { gzipped } from "../files/text/bytes.js";
+import { formatCsv } from "../files/text/csv.js";
 import { print } from "./standard-output.js";
 import { checkOutput, writeFiles } from "./write-files.js";
 
@@ -24,17 +22,22 @@ export async function recordWriter({ output: path, verbatim }: RecordFlags, inpu
   if (path === undefined || path === "-")
     return { write: (records) => print(formatCsv(records, { verbatim })), end: async () => undefined };
   const format = formatOf({ path });
-  if (format === "xlsx") throw badOption("--output", "a file of CSV, Parquet, Arrow, JSON or NDJSON", path);
   await checkOutput(path, inputs);
   const save = async (bytes: Uint8Array) =>
     writeFiles([{ path, content: isGzipped({ path }) ? await gzipped(bytes) : bytes }]);
-  if (isColumnar(format)) {
+  if (format !== "csv") {
     const pieces: Records[] = [];
     return {
       write: async (records) => void pieces.push(records),
       async end() {
         const [header, ...records] = pieces.flat();
-        await save(await encodeColumns(format, header.map(String), records));
+        const fieldsIn = (column: number) => records.map((fields) => String(fields[column]));
+        await save(
+          await encodeColumns(
+            format,
+            header.map((name, n) => ({ name: String(name), fields: fieldsIn(n) })),
+          ),
+        );
       },
     };
   }

@@ -1,4 +1,5 @@
 // `recommend --seen`: the rows' cells come from files of any size, on this machine or on Spark.
+
 import { existsSync } from "node:fs";
 import { isStored } from "../blocks/large-views.js";
 import { pack } from "../blocks/packet.js";
@@ -17,7 +18,7 @@ import type { RecommendOptions } from "../model/recommend.js";
 import { observationOf } from "../observe/kinds.js";
 import type { Reader } from "./describe-files.js";
 import { type FileFlags, inputFiles } from "./file-flags.js";
-import { readForModel } from "./model-files.js";
+import { readAndDescribeFor } from "./model-files.js";
 import { remark } from "./output.js";
 import { withDiskStore, withSparkStore } from "./stores.js";
 
@@ -30,12 +31,12 @@ async function readSeen(
   flags: Flags,
   reader: Reader,
 ): Promise<SeenBlocks> {
-  const duplicates = observationOf(view).absentIsZero ? "sum" : "mean";
+  const duplicates = observationOf(view).absentIsZero ? undefined : "mean";
   const files = (await inputFiles(flags.seen, flags, reader.open)).map((file) => ({
     ...file,
     options: { duplicates, ...file.options, name: view.name, stack: true } as const,
   }));
-  const [[, reading]] = await readForModel(model, files, { view: view.name, storeLines: reader.storeLines });
+  const [{ reading }] = await readAndDescribeFor(model, files, { view: view.name, storeLines: reader.storeLines });
   if (!isStored(reading))
     throw badInput(`${reading.file.path}: --seen takes a long file, with one line for each cell.`);
   const fitted = fittedOf(model);

@@ -26,6 +26,7 @@ export interface KeptReading {
   /** The columns that name a row, if they are several or none. */
   key?: string[];
   missing?: readonly string[] | Readonly<Record<string, readonly string[]>>;
+  notMissing?: KeptReading["missing"];
 }
 
 /** A view in the one form that the rest of pcmf reads. Ids are sorted, and no cell is missing, repeated or of weight 0. */

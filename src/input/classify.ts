@@ -69,7 +69,7 @@ function asDate(id: Id, values: readonly unknown[]): Variable {
     .filter((value) => Number.isFinite(toTime(value)))
     .map((value) => (value instanceof Date ? value.toISOString().replace("T00:00:00.000Z", "") : String(value).trim()));
   const longest = texts.reduce((found, text) => (text.length > found.length ? text : found), "0000-00-00");
-  return { id, type: "date", dateFormat: longest.replace(/ ?[+-]\d\d:?\d\d$/, "Z").replace(/\d/g, "0") };
+  return { id, type: "date", dateFormat: longest.replace(/(:[\d.]+) ?[+-][\d:]+$/, "$1Z").replace(/\d/g, "0") };
 }
 
 function asNumber(number: Variable, values: readonly unknown[]): Variable {
@@ -86,12 +86,17 @@ export function areCodes(values: readonly unknown[]): boolean {
   return width !== undefined && values.every((value) => isCode(value) || Number.isNaN(toNumber(value)));
 }
 
-/** A few words among numbers are strays, never a category. */
+function areMostlyDates(values: readonly unknown[]): boolean {
+  const times = values.map(toTime);
+  return times.filter(Number.isFinite).length >= 4 * times.filter((time) => time === undefined).length;
+}
+
+/** A few words among numbers or dates are strays, never a category. */
 function inferVariable(id: Id, values: readonly unknown[]): Variable {
   if (areCodes(values)) return asCategory(id, values, false);
   const words = values.filter((value) => !isUsable(toNumber(value)));
   if (words.length === 0) return { id, type: "number" };
-  if (values.every((value) => toTime(value) !== undefined)) return asDate(id, values);
+  if (areMostlyDates(values)) return asDate(id, values);
   const numbers = values.filter((value) => Number.isFinite(toNumber(value)));
   const numeric =
     numbers.length >= words.length ||

@@ -1,5 +1,5 @@
 import { sum } from "../arrays.js";
-import { type Cells, startsOf, type Values } from "../data/cells.js";
+import { type Cells, filterCells, startsOf, type Values } from "../data/cells.js";
 import type { CodedIds, Id } from "../data/ids.js";
 import { badCell, cellPlace, isUsable, toNumber } from "../data/values.js";
 import { badInput, PcmfError, show } from "../errors.js";
@@ -7,10 +7,10 @@ import { LIMITS, withinLimit } from "../limits.js";
 import type { Observation } from "../observe/observation.js";
 import { sortCells, survey } from "./sort-cells.js";
 
-/** What to do with a cell that is given more than once. */
-export type Duplicates = "error" | "sum" | "mean" | "last";
+/** What to do with a cell that is given more than once. `net` is `sum`, where negative counts are returns that cancel purchases. */
+export type Duplicates = "error" | "sum" | "net" | "mean" | "last";
 
-export const DUPLICATES: readonly Duplicates[] = ["error", "sum", "mean", "last"];
+export const DUPLICATES: readonly Duplicates[] = ["error", "sum", "net", "mean", "last"];
 
 export const MERGING = `Remove the repeat, or set duplicates to "sum", "mean" or "last".`;
 
@@ -57,7 +57,7 @@ function asFloats(loose: LooseCells, given: ArrayLike<unknown>): Values {
 function merge(repeats: number[], how: Duplicates): number {
   if (how === "last") return repeats[repeats.length - 1];
   const total = sum(repeats.sort((a, b) => a - b));
-  return how === "sum" ? total : total / repeats.length;
+  return how === "mean" ? total / repeats.length : total;
 }
 
 /** Merges the repeats of sorted cells. Only values are summed: the weights and times of repeats are averaged. */
@@ -71,7 +71,7 @@ function mergeRepeats(loose: LooseCells, { starts, columns, values, weights, tim
         throw new DuplicateCell(loose.view, loose.rows.ids[row], loose.columns.ids[columns[cell]]);
       columns[kept] = columns[cell];
       for (let n = 0; n < arrays.length; n++) {
-        const how = n > 0 && loose.duplicates === "sum" ? "mean" : loose.duplicates;
+        const how = n > 0 && loose.duplicates !== "last" ? "mean" : loose.duplicates;
         arrays[n][kept] = end > cell + 1 ? merge([...arrays[n].subarray(cell, end)], how) : arrays[n][cell];
       }
     }
@@ -112,7 +112,9 @@ function observedValues(loose: LooseCells, weights?: Values): Values {
   const kept = weights?.some(isWeightless)
     ? floats.map((value, cell) => (isWeightless(weights[cell]) ? Number.NaN : value))
     : floats;
-  return loose.values ? loose.observation.admit(kept, (cell) => placeOf(loose, cell)) : kept;
+  return loose.values && loose.duplicates !== "net"
+    ? loose.observation.admit(kept, (cell) => placeOf(loose, cell))
+    : kept;
 }
 
 /** Checks cells and builds compressed rows from them. The caller's arrays are only read. */
@@ -150,5 +152,7 @@ export function compress(loose: LooseCells): Cells {
     cells[key] = what === "time" ? new Float64Array(count) : new Float32Array(count);
     arrays.push([source, cells[key]]);
   }
-  return sortCells(unsorted, cells, arrays) ? mergeRepeats(loose, cells) : cells;
+  const merged = sortCells(unsorted, cells, arrays) ? mergeRepeats(loose, cells) : cells;
+  const nets = loose.duplicates === "net" && loose.observation.absentIsZero;
+  return nets ? filterCells(merged, (cell) => merged.values[cell] > 0) : merged;
 }

@@ -1,9 +1,9 @@
-// A date is fitted as milliseconds since 1970, in UTC. Only ISO 8601 is read here: files/dates.ts brings other formats to it.
+// A date is fitted as milliseconds since 1970, in UTC. Only ISO 8601 is read here: files/text/dates.ts brings other formats to it.
 import type { Variable } from "../data/schema.js";
 import { toNumber } from "../data/values.js";
 import type { Codec } from "./codec.js";
 
-const ISO_DATE = /^(\d{4}-\d\d-(\d\d))(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|[+-]\d\d:?\d\d)?)?$/;
+const ISO_DATE = /^(\d{4}-\d\d-(\d\d))(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(?:Z|UTC|GMT|([+-]\d\d):?(\d\d)?)?)?$/;
 
 /** Half of the last unit that a format shows, in milliseconds, by the number of its digits. */
 const HALF_UNITS: Record<number, number> = { 8: 43_200_000, 12: 30_000, 14: 500 };
@@ -12,8 +12,8 @@ const HALF_UNITS: Record<number, number> = { 8: 43_200_000, 12: 30_000, 14: 500 
 export function toTime(value: unknown): number | undefined {
   if (value instanceof Date) return value.getTime();
   if (Number.isNaN(toNumber(value))) return Number.NaN;
-  const [, date, day, clock = "00:00", zone = "Z"] = ISO_DATE.exec(String(value).trim()) ?? [];
-  const time = Date.parse(`${date}T${clock}${zone.replace(/(\d\d)(\d\d)/, "$1:$2")}`);
+  const [, date, day, clock = "00:00", hours = "+00", minutes = "00"] = ISO_DATE.exec(String(value).trim()) ?? [];
+  const time = Date.parse(`${date}T${clock}${hours}:${minutes}`);
   // Some engines take 30 February for a day in March.
   return new Date(date).getUTCDate() === Number(day) && !Number.isNaN(time) ? time : undefined;
 }

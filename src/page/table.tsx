@@ -1,5 +1,5 @@
 import type { ComponentChildren } from "preact";
-import { formatCsv } from "../files/csv.js";
+import { formatCsv } from "../files/text/csv.js";
 import { digits } from "../words.js";
 import { save } from "./save.js";
 

@@ -1,12 +1,14 @@
 // Files that are read beside a model: covariates, and names for its ids.
+
 import { sortIds } from "../data/ids.js";
 import { show } from "../errors.js";
-import { advised } from "../files/advice/advise.js";
-import { optionName, sameName } from "../files/columns.js";
-import { fileError, propose } from "../files/errors.js";
-import { readLookup } from "../files/lookup.js";
-import { FORM_OPTIONS, type InputFile } from "../files/options.js";
-import { openFile, type ReadFiles, readFilesAs } from "../files/read.js";
+import { optionName, sameName } from "../files/base/columns.js";
+import { fileError, propose } from "../files/base/errors.js";
+import { FORM_OPTIONS, type InputFile } from "../files/base/options.js";
+import { advised } from "../files/read/advise.js";
+import { readLookup } from "../files/read/lookup.js";
+import { type ReadFiles, readFilesAs } from "../files/read/read.js";
+import { openFile } from "../files/sheets/open.js";
 import type { Fitted } from "../model/fitted.js";
 import { mismatchOf, setNames, setOfRows, setsHolding } from "./covariates.js";
 
@@ -18,7 +20,7 @@ function matchedSet(fitted: Fitted, file: InputFile, rows: Parameters<typeof set
     propose(file, `they are ids of ${show(own)}`, { rowSet: own }),
   );
   const error = fileError(file, undefined, mismatchOf(fitted, rows), "ambiguous-file");
-  throw proposals.length > 1 ? error.choosing(...proposals) : error.proposing(...proposals);
+  throw error.suggesting(proposals.length === 1 && proposals[0]).offering(...proposals);
 }
 
 /** A table, whose ids are in the column that is named after one of a model's `sets` if it has such a column. */

@@ -31,7 +31,7 @@ function checkNoLongPause({ name, times = new Float64Array() }: ViewData, start:
   if (place < 0) return;
   const [before, stray] = moments.subarray(place - 1);
   throw badInput(
-    `View ${show(name)}: the time ${timeText(stray, start)} is ${rounded((stray - before) / halfLife, 2)} half-lives after the model's events, which end at ${timeText(before, start)} and would fade away. Correct it, or if it is right, say from when ages count with --as-of.`,
+    `View ${show(name)}: the time ${timeText(stray, start)} is ${rounded((stray - before) / halfLife, 2)} half-lives after the model's events, which end at ${timeText(before, start)} and would fade away. Correct it, or if it is right, say from when ages count with \`asOf\`.`,
   );
 }
 

@@ -66,6 +66,22 @@ const CASES = {
     { "movies.csv": measured(",x", 35, (i) => i + 1), "ratings.csv": ratings() },
     { movies: { rowSet: "movieId" }, common: [30] },
   ],
+  "no headers, and ids that all count from 1": [
+    {
+      "people.dat": range(20)
+        .map((i) => `${i + 1}::${pick("F M", i)}::${20 + i}\n`)
+        .join(""),
+      "films.dat": range(30)
+        .map((i) => `${i + 1}::Film ${i}::${pick("Drama Comedy", i)}\n`)
+        .join(""),
+      "stars.dat": pairs.map((pair, n) => `${pair.join("::")}::${1 + (n % 5)}::${9e8 + n}\n`).join(""),
+    },
+    { stars: { rowSet: "people", columnSet: "films" }, people: { rowSet: "people" }, films: { rowSet: "films" } },
+  ],
+  "a spreadsheet's errors": [
+    { "t.csv": csv("id,x", 12, (i) => [`r${i}`, i % 4 ? pick("#REF! #DIV/0!", i) : noise()]) },
+    { t: { cells: 3, categories: [] } },
+  ],
   "genes in rows, and mice in rows": [
     { "genes.csv": miceInColumns("gene", "g"), "lipids.csv": mice },
     { genes: { rows: 12, columns: 8, rowSet: "mouse" }, lipids: { rows: 12 }, common: [12] },
@@ -134,10 +150,6 @@ const CASES = {
     { "p.csv": csv("sex,a,b,c,d,e,f,g", 20, (i) => [pick("f m", i), ...range(7).map(noise)]) },
     { p: { rows: 20, columns: 8 } },
   ],
-  "no id column, and one that is named like one": [
-    { "p.csv": csv("sex,x,patient_id", 20, (i) => [pick("f m", i), noise(), 100 + i]) },
-    { p: { rowSet: "patient_id", columns: 2 } },
-  ],
   "whole measurements under an unknown name": [
     { "p.csv": csv("groesse,gewicht", 30, (i) => [140 + 2 * i, 50 + i + noise()]) },
     { p: { rows: 30, columns: 2 } },
@@ -163,33 +175,8 @@ const CASES = {
     },
     { "my export": { rows: 30, columns: 2, cells: 58 } },
   ],
-  "a marker that is a level elsewhere": [
-    { "t.csv": csv("id,dose,drug", 12, (i) => [`r${i}`, i === 5 ? "none" : noise(), pick("none some", i)]) },
-    { t: { cells: 11 + 12 } },
-  ],
-  "order lines": [
-    { "o.csv": csv("orderId,customerId,productId,qty", 40, (i) => [i, i % 5, i % 4, 2]) },
-    { o: { rowSet: "customerId", columnSet: "productId", value: "qty", cells: 20 } },
-  ],
-  "a time for a value": [
-    { "o.csv": csv("user,item,timestamp", 40, (i) => [i % 5, i % 7, 1e9 + i]) },
-    { o: { kind: "implicit", cells: 35 } },
-  ],
-  "words for values": [
-    { "o.csv": csv("user,item,title,rating", 35, (i) => [i % 5, i % 7, `film ${i % 7}`, 1 + (i % 3)]) },
-    { o: { value: "rating", cells: 35 } },
-  ],
   "a marker among ratings": [{ "o.csv": `${ratings()}1,2,-\n` }, { o: { cells: pairs.length } }],
-  "a repeated rating": [{ "o.csv": `${ratings()}1,1,4\n` }, { o: { cells: pairs.length } }],
   "an empty id among ratings": [{ "o.csv": `${ratings()},1,4\n` }, { o: { rows: 20, cells: pairs.length } }],
-  "ids after R's line numbers": [
-    { "o.csv": csv(",user,item,rating", 35, (i) => [i + 1, i % 5, i % 7, 3]) },
-    { o: { rowSet: "user", cells: 35 } },
-  ],
-  "many lines for each id, and nothing to tell them apart": [
-    { "t.csv": csv("subject,hours,level", 24, (i) => [i >> 2, noise(), noise()]) },
-    { t: { rows: 24, columns: 2 } },
-  ],
   "whole measurements that repeat": [
     { "t.csv": csv("ozone,sun,wind,heat,day", 40, (i) => [i % 13, i % 3, noise(), noise(), i]) },
     { t: { rows: 40, columns: 5 } },
@@ -198,7 +185,6 @@ const CASES = {
     { "t.csv": csv("joined,x,person", 20, (i) => [i === 4 ? "" : `2024-01-${10 + (i % 18)}`, noise(), 100 + i]) },
     { t: { rowSet: "person", rows: 20, columns: 2 } },
   ],
-  "a repeated row": [{ "t.csv": `${mice}mouse1,1,2\n` }, { t: { rows: 12 } }],
   "a row of units that could be a row": [
     { "t.csv": "name,height,span\nin,cm,cm\nann,1.5,2\nbob,2,3\ncy,3,4\ndee,4,4\n" },
     { t: { rows: 4 } },
@@ -222,6 +208,61 @@ describe.each(Object.entries(CASES))("%s", (name, [files, expected, given = ""])
     for (const [, other] of stderr.matchAll(/, pass (--.*?)(?: \(.*?\))?\.(?= If |\n)/g))
       if (other !== flags) expect(fitted(order, `${given} ${other}`).common, other).toBeDefined();
   });
+});
+
+const PLAIN_CASES = {
+  "no id column, and one that is named like one": [
+    { "p.csv": csv("sex,x,patient_id", 20, (i) => [pick("f m", i), noise(), 100 + i]) },
+    { p: { rowSet: "patient_id", columns: 2 } },
+  ],
+  "order lines": [
+    { "o.csv": csv("orderId,customerId,productId,qty", 40, (i) => [i, i % 5, i % 4, 2]) },
+    { o: { rowSet: "customerId", columnSet: "productId", value: "qty", cells: 20 } },
+  ],
+  "a time for a value": [
+    { "o.csv": csv("user,item,timestamp", 40, (i) => [i % 5, i % 7, 1e9 + i]) },
+    { o: { kind: "implicit", cells: 35 } },
+  ],
+  "words for values": [
+    { "o.csv": csv("user,item,title,rating", 35, (i) => [i % 5, i % 7, `film ${i % 7}`, 1 + (i % 3)]) },
+    { o: { value: "rating", cells: 35 } },
+  ],
+  "ids after R's line numbers": [
+    { "o.csv": csv(",user,item,rating", 35, (i) => [i + 1, i % 5, i % 7, 3]) },
+    { o: { rowSet: "user", cells: 35 } },
+  ],
+};
+
+test.each(Object.entries(PLAIN_CASES))("%s needs no flags", (_, [files, expected]) => {
+  for (const [path, content] of Object.entries(files)) write(path, content);
+  expect(fitted(Object.keys(files))).toMatchObject(expected);
+});
+
+test.each([
+  [
+    "mark a reading as missing",
+    csv("id,dose,drug", 12, (i) => [`r${i}`, i === 5 ? "none" : noise(), pick("none some", i)]),
+    "--missing t=dose=none",
+  ],
+  ["merge two ratings", `${ratings()}1,1,4\n`, "--duplicates t=mean"],
+  ["merge two rows", `${mice}mouse1,1,2\n`, "--duplicates"],
+  [
+    "drop the subjects",
+    csv("subject,hours,level", 24, (i) => [i >> 2, noise(), noise()]),
+    'columns are "subject", "hours", "level"',
+  ],
+  [
+    "drop the users of a log",
+    csv("event_id,user_id,page,a,b,c,d", 40, (i) => [i, i % 5, `/p${i % 7}`, 1, 2, 3, 4]),
+    "--row and --column",
+  ],
+  ["pick one of two items", csv("user,artist,track,plays", 40, (i) => [i % 5, i % 2, i % 8, 1]), "--column t=track"],
+  ["pick one of two values", csv("a,user,item,b", 35, (i) => [noise(), i % 5, i % 7, noise()]), "--value t=b"],
+])("no line is suggested that would %s", (_, content, wayOut) => {
+  write("t.csv", content);
+  const { stderr, common } = fitted(["t.csv"]);
+  expect([common, stderr]).toEqual([undefined, expect.stringContaining(wayOut)]);
+  expect(stderr).not.toContain("Try:");
 });
 
 describe.each([[false], [true]])("with the files reversed: %s", (isReversed) => {
@@ -257,7 +298,7 @@ describe.each([[false], [true]])("with the files reversed: %s", (isReversed) => 
 
   test("flags that meet another fault are not suggested, and that fault is named", () => {
     const message = refusal({ "a.csv": mice, "b.csv": 'id,z\nmouse1,"1,234"\nmouse2,7\nmouse3,12o\nmouse4,5\n' });
-    expect(message).toMatch(/--decimal b=\. gets as far as this: .*"12o" is not a number/);
+    expect(message).toMatch(/--decimal b=\., and then see to this: .*"12o" is not a number/);
     expect(message).not.toContain("Try:");
   });
 });
@@ -284,7 +325,7 @@ test("the library's error holds the remedies as options", async () => {
   ];
   const error = await readFiles(files).catch((own) => own);
   expect(error).toBeInstanceOf(FileError);
-  expect(error.problem).not.toContain("--");
+  expect(error.message).not.toContain("--");
   expect(error.remedies).toMatchObject([
     { changes: [{ file: 0, options: { weight: 2, transpose: true } }], links: [{ common: 12 }], isSuggested: true },
   ]);

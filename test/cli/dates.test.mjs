@@ -41,6 +41,8 @@ test.each([
   ["07.03.1999", ({ d, m, y }) => `${padded(d)}.${padded(m)}.${y}`],
   ["1999/03/07", ({ d, m, y }) => `${y}/${padded(m)}/${padded(d)}`],
   ["7-Mar-99", ({ d, name, y }) => `${d}-${name.slice(0, 3)}-${padded(y % 100)}`],
+  ["07-MAR-99", ({ d, name, y }) => `${padded(d)}-${name.slice(0, 3).toUpperCase()}-${padded(y % 100)}`],
+  ["7 Mar 1999", ({ d, name, y }) => `${d} ${name.slice(0, name === "September" ? 4 : 3)} ${y}`],
   ["March 7, 1999", ({ d, name, y }) => `${name} ${d}, ${y}`],
 ])("a date is filled and written as %s", async (expected, format) => {
   expect(await filledDate(csvOf(format))).toBe(expected);
@@ -49,6 +51,8 @@ test.each([
 test.each([
   [/^1999-03-07 1\d:\d\d$/, ({ d, m, y }) => `${y}-${padded(m)}-${padded(d)} 15:05`],
   [/^1999-03-07T1\d:\d\d:\d\dZ$/, ({ d, m, y }) => `${y}-${padded(m)}-${padded(d)}T17:05:00+02:00`],
+  [/^1999-03-07 1\d:\d\d:\d\dZ$/, ({ d, m, y }) => `${y}-${padded(m)}-${padded(d)} 17:05:00+02`],
+  [/^1999-03-07 1\d:\d\d:\d\d UTC$/, ({ d, m, y }) => `${y}-${padded(m)}-${padded(d)} 15:05:00 UTC`],
   [/^3\/7\/1999 \d:\d\d PM$/, ({ d, m, y }) => `${m}/${d}/${y} 3:05 PM`],
 ])("a time of day is kept, as in %s", async (expected, format) => {
   expect(await filledDate(csvOf(format))).toMatch(expected);

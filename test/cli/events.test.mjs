@@ -57,7 +57,7 @@ test("a half-life fades events by their age, and a weight of 0 leaves a kind out
 test("times may be local dates", async () => {
   const local = PLAIN.replace(/2024-01-(..)[^\n]*/g, "$1/01/2024 9:30");
   expect((await countsOf(local, { halfLife: "10d" }))["ann tea"]).toBe(0.75);
-  expect(await failure(() => countsOf(local.replaceAll("21/", "12/")))).toMatch(/line 3: .*--dates log=dmy/);
+  expect(await failure(() => countsOf(local.replaceAll("21/", "12/")))).toMatch(/line 3: .*"dates":"dmy"/);
 });
 
 test.each([
@@ -68,8 +68,8 @@ test.each([
   [PLAIN, { halfLife: "soon" }, /The half-life must be/],
   [PLAIN.replace(/2024-01-(..)[^\n]*/g, "$1"), { halfLife: "3d" }, /the times are no dates/],
   [logOf(["user", "item", "event"], [0, 1, 2]), { halfLife: 3 }, /needs times/],
-  [logOf(["user", "item"], [0, 1]), { eventWeights: WEIGHTS }, /Name it with --event/],
-  [PLAIN, { kind: "matrix" }, /Leave out --kind/],
+  [logOf(["user", "item"], [0, 1]), { eventWeights: WEIGHTS }, /Name it with `event`/],
+  [PLAIN, { kind: "matrix" }, /Leave out `kind`/],
 ])("bad log %# names the cause", async (content, options, message) => {
   expect(await failure(() => countsOf(content, options))).toMatch(message);
 });

@@ -3,7 +3,10 @@ import { cpSync, readdirSync, readFileSync } from "node:fs";
 import { gunzipSync, gzipSync } from "node:zlib";
 import * as flechette from "@uwdata/flechette";
 import * as apache from "apache-arrow";
+import { Message } from "apache-arrow/fb/message";
+import { Schema } from "apache-arrow/fb/schema";
 import { zipSync } from "fflate";
+import { Builder } from "flatbuffers";
 import { parquetReadObjects } from "hyparquet";
 import { parquetWriteBuffer } from "hyparquet-writer";
 import { cells, fit, table } from "pcmf";
@@ -77,10 +80,12 @@ describe("the same data give the same model", () => {
 });
 
 describe("a table is filled", async () => {
+  // A column of whole numbers stays one in a typed format.
   const filledOf = async (path, options) => {
     const files = await readFiles([fileOf(path)]);
     const model = await fit(files.views, FIXED);
-    return [(await encodeFilled(files, model, options))[0], (await encodeFilled(files, model, { format: "csv" }))[0]];
+    const encode = async (more) => (await encodeFilled(files, model, { round: true, ...more }))[0];
+    return [await encode(options), await encode({ format: "csv" })];
   };
   const text = Buffer.from((await filledOf("people.csv"))[1].bytes).toString();
   const asNumbers = (csv) => csv.replace(/\.0\b/g, "");
@@ -164,7 +169,7 @@ describe("a bad file is named, with the cause", () => {
 
   test("an option that its format has no use for", async () => {
     expect(await failure(() => readFiles([fileOf("people.r.parquet", { delimiter: ";" })]))).toMatch(
-      /no use for delimiter/,
+      /no use for `delimiter`/,
     );
     expect(pcmf("fit people.r.parquet ratings.csv --delimiter , --lambda 1 -o m.pcmf").status).toBe(0);
   });
@@ -175,9 +180,7 @@ describe("Matrix Market", () => {
 
   test("says what it takes unlisted cells for, and can take them for zeros", () => {
     write("m.mtx", matrix);
-    expect(pcmf("fit m.mtx --lambda 1 -o m.pcmf").stderr).toContain(
-      "3 unlisted cells taken as missing (for zeros, pass --zeros m)",
-    );
+    expect(pcmf("fit m.mtx --lambda 1 -o m.pcmf").stderr).toContain("3 unlisted cells taken as missing (see --zeros)");
     expect(pcmf("fit m.mtx --lambda 1 -o m.pcmf --zeros m").stderr).not.toContain("unlisted");
     expect(pcmf("cells m.pcmf 1 --set row").stdout).toBe("view,id,value\nm,1,4\nm,2,0\nm,3,7\n");
   });
@@ -213,4 +216,47 @@ describe("encodings", () => {
       expect(pcmf(`${command} --names titles.csv ${flags}`).stdout).toContain("Amélie");
     }
   });
+});
+
+test("JSON keeps its numbers' digits and its wrapper, and Python's NaN is a gap", () => {
+  write(
+    "n.json",
+    '{"rows": [{"id": "NaN a", "x": 2.50, "tags": []}, {"id": "b", "x": NaN, "tags": ["p"]}, {"id": "c", "x": 2.5, "tags": ["p"]}], "n": 3}',
+  );
+  expect(pcmf("fill n.json -o -").stdout).toBe(
+    '{"rows":[{"id":"NaN a","x":2.50,"tags":[]},{"id":"b","x":2.5,"tags":["p"]},{"id":"c","x":2.5,"tags":["p"]}],"n":3}\n',
+  );
+});
+
+test("Polars' LZ4 with block checksums, and its dictionaries after their batches, are read", async () => {
+  const files = await readFiles([fileOf("checksums.polars.arrow")]);
+  const lines = Array.from({ length: 40 }, (_, n) => `s${n},${n / 4},${["hi", "lo"][n % 2]}\n`);
+  expect(await filledTexts(files, await fit(files.views, FIXED))).toEqual([`id,x,level\n${lines.join("")}`]);
+});
+
+test("big-endian Arrow is refused", async () => {
+  // A stream of one message, whose schema says only that.
+  const builder = new Builder();
+  Schema.startSchema(builder);
+  Schema.addEndianness(builder, flechette.Endianness.Big);
+  builder.finish(Message.createMessage(builder, flechette.Version.V5, 1, Schema.endSchema(builder), 0n, 0));
+  const message = builder.asUint8Array();
+  const content = Buffer.concat([Buffer.from(Int32Array.of(-1, message.length).buffer), message]);
+  expect(await failure(() => readFiles([{ path: "t.arrow", content }]))).toMatch("big-endian");
+});
+
+test.each([
+  ["study.dta", Uint8Array.of(114, 2, 1, 0, 2, 0), /Stata files .* Convert it/],
+  ["plants.arff", "% Plants\n@relation plants\n@attribute x numeric\n@data\n1,2\n", /Weka files .* Convert it/],
+  ["genes.xls", "id\tx\na\t1\nb\t2\n", /no error/],
+])("%s is named by its format, unless it is plain text", async (path, content, message) => {
+  expect(await failure(() => readFiles([{ path, content }]))).toMatch(message);
+});
+
+test("a folder's parts need no extension, and a folder with a log of removed files is refused", () => {
+  write("parts/000000_0", bytesOf("ratings.duckdb.parquet"));
+  write("parts/README.md", "Ratings");
+  expect(pcmf("fit parts --shared 1 -o m.pcmf").stderr).toContain('View "parts" (matrix)');
+  write("parts/_delta_log/0.json", "{}");
+  expect(pcmf("fit parts --shared 1 -o m.pcmf").stderr).toContain("Delta Lake");
 });

@@ -7,8 +7,8 @@ import { fit, load, table } from "pcmf";
 import { readFiles } from "pcmf/files";
 import { build } from "vite";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { CONTROLS, PREVIEW_FLAGS } from "../../playground/files/controls.ts";
-import { SETTINGS, SWITCHES } from "../../src/files/flags.ts";
+import { CONTROLS, PREVIEW_OPTIONS } from "../../playground/files/controls.ts";
+import { FILE_OPTIONS } from "../../src/files/base/options.ts";
 import { BROWSERS, lacks, serve } from "../support/browser.mjs";
 import { ratingsCsv, scratchFolder, toCsv, wideCsv } from "../support/command.mjs";
 import { eventually, pagesIn } from "../support/pages.mjs";
@@ -32,11 +32,9 @@ afterAll(() => {
   for (const server of servers) server.close();
 });
 
-test("every flag for reading files has a control", () => {
-  const flags = [...Object.values(CONTROLS).flatMap((group) => group.flatMap((own) => own.flags)), ...PREVIEW_FLAGS];
-  expect(flags.sort()).toEqual(
-    [...Object.keys({ ...SWITCHES, ...SETTINGS }), "missing", "type", "order", "events"].sort(),
-  );
+test("every option for reading files has a control", () => {
+  const controlled = Object.values(CONTROLS).flatMap((group) => group.map((control) => control.id));
+  expect([...controlled, ...PREVIEW_OPTIONS].sort()).toEqual([...FILE_OPTIONS, "order"].sort());
 });
 
 for (const browser of Object.keys(BROWSERS))
@@ -116,6 +114,15 @@ for (const browser of Object.keys(BROWSERS))
       await other.settings("c.csv");
       await other.choose("The rows are", "ids of id");
       await other.sees("120 in common");
+    });
+
+    test("fills a workbook as a workbook", async () => {
+      const workbook = readFileSync("test/fixtures/formats/people.r.xlsx");
+      const { fitAll, tab, download } = await open({ "people.xlsx": workbook });
+      await fitAll();
+      await tab("Filled cells");
+      const { files } = await readFiles([{ path: "people.xlsx", content: await download("Filled") }]);
+      expect(files[0].cells).toBe(30 * 4);
     });
 
     test("marks only the bad file, and leads from its message to the control", async () => {

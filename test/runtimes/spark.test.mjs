@@ -96,6 +96,39 @@ describe.skipIf(!hasSpark && !process.env.PCMF_ALL_RUNTIMES)("on Spark", () => {
     );
   });
 
+  test("decimal ids, nanoseconds, returns and a folder's own columns are read as in memory, by path and by URL", () => {
+    const code = `import decimal, pyarrow as pa, pyarrow.parquet as pq
+lines = range(3000)
+pq.write_to_dataset(pa.table({
+  "user": pa.array([decimal.Decimal(n % 101) / 2 if n % 50 else None for n in lines], pa.decimal128(10, 2)),
+  "item": [f"i{n * n % 37}" for n in lines],
+  "time": pa.array([17 * 10**17 + n * 10**12 for n in lines], pa.timestamp("ns")),
+  "quantity": [[1, 2, 3, -1][n % 4] for n in lines],
+}), "sales", partition_cols=["quantity"])`;
+    execFileSync(process.env.PYSPARK_PYTHON ?? "python3", ["-c", code], { cwd: folder });
+    const flags = "--half-life 20d --private 2 --max-sweeps 2";
+    succeed(`fit sales ${flags} -o memory`);
+    for (const path of ["sales", `file://${folder}/sales`]) {
+      expect(succeed(`fit ${path} ${flags} -o spark --spark local[2]`)).toMatch(
+        /60 without an id left out, 750 returns netted/,
+      );
+      expect(load(bytesOf("spark")).ids("user")).toEqual(load(bytesOf("memory")).ids("user"));
+      expect(largestGap(bytesOf("memory"), bytesOf("spark"))).toBeLessThan(1e-4);
+    }
+  });
+
+  test.each([
+    [[["user", "item", "rating"], ...ratings, ["u1", "new", "1d"]], "", /"1d" is not a number/],
+    [
+      [["user", "item", "time"], ...ratings.map(([user, item]) => [user, item, "31/01/2024"])],
+      " --half-life 9d",
+      /cannot read "31\/01\/2024" as a time/,
+    ],
+  ])("what Spark would read otherwise is refused: %#", (lines, flags, message) => {
+    write("odd.csv", toCsv(lines));
+    expect(pcmf(`fit odd.csv -o m --spark local${flags}`).stderr).toMatch(message);
+  });
+
   test("a repeated cell is named", () => {
     write("repeats.csv", toCsv([["user", "item", "rating"], ...ratings, ratings[7]]));
     expect(pcmf("fit repeats.csv -o m --spark local").stderr).toMatch(

@@ -26,6 +26,30 @@ test("imports run one way, down the table of docs/architecture.md", () => {
   expect(upward).toEqual([]);
 });
 
+test("the folders of src/files run one way too, and no file is in a circle", () => {
+  const order = [...readFileSync("docs/architecture.md", "utf8").matchAll(/^\| `(\w+)\/` /gm)].map(([, name]) => name);
+  const files = sources.filter(({ path }) => /^files\/.*\//.test(path));
+  const rankOf = (path) => order.indexOf(path.split("/")[1]);
+  const importsOf = ({ path, text }) =>
+    [...text.matchAll(/from "(\.\.?\/[^"]+)\.js"/g)]
+      .map(([, target]) => `${join(dirname(path), target)}.ts`)
+      .filter((target) => target.startsWith("files/"));
+  expect(
+    files
+      .filter((file) => rankOf(file.path) < 0 || importsOf(file).some((target) => rankOf(target) < rankOf(file.path)))
+      .map(({ path }) => path),
+  ).toEqual([]);
+  const left = new Map(files.map((file) => [file.path, importsOf(file)]));
+  for (const _ of files)
+    for (const [path, targets] of left) if (!targets.some((target) => left.has(target))) left.delete(path);
+  expect([...left.keys()]).toEqual([]);
+});
+
+test("the library's messages name no flags", () => {
+  const library = sources.filter(({ path }) => !/^(cli|blocks)\//.test(path));
+  expect(library.filter(({ text }) => /[ "`]--[a-z]{3}/.test(text)).map(({ path }) => path)).toEqual([]);
+});
+
 test("what a kind of view does is asked of its observation, never of its name", () => {
   expect(sources.filter(({ text }) => /kind [!=]== "/.test(text)).map(({ path }) => path)).toEqual([]);
 });

@@ -56,7 +56,7 @@ describe.each([
 
   test("in another encoding, once it is named", async () => {
     const bytes = Buffer.from(`\uFEFF${clean}`, "utf16le");
-    expect(await failure(() => cellsOf(bytes))).toMatch(/--encoding t=/);
+    expect(await failure(() => cellsOf(bytes))).toMatch(/"encoding":"utf-16le"/);
     expect(await cellsOf(bytes, { encoding: "utf-16le" })).toEqual(expected);
   });
 });
@@ -101,21 +101,21 @@ test("dense, symmetric and pattern Matrix Market files, and years as column name
 });
 
 test.each([
-  [`${WIDE}s4,1,2\n`, /line 6: id "s4" is also on line 5.*--duplicates t=/],
-  ["orderId,customerId,productId,qty\n1,7,8,2\n2,7,9,1\n", /"productId" are named like ids.*--row t=/],
-  ["user,item,timestamp\n1,1,5\n1,2,6\n1,3,7\n", /--ignore t=timestamp/],
+  [`${WIDE}s4,1,2\n`, /line 6: id "s4" is also on line 5.*`duplicates`/],
+  ["orderId,customerId,productId,qty\n1,7,8,2\n2,7,9,1\n", /"productId" are named like ids.*`row` and `column`/],
+  ["subject,trial,time\n1,1,5\n1,2,6\n1,3,7\n", /named like an id or a time.*"value":"time".*"ignore":\["time"\]/],
   [`${LONG}1,10,2\n`, /^duplicate-cell: t.csv, line 7: row "1", column "10" is also on line 2/],
   [LONG.replace("2,30,2", "2,30,Infinity"), /line 5: column "rating": "Infinity" is not a finite/],
   [WIDE.replace("12", "<LOD"), /line 5: row "s4", column "höhe": "<LOD" is not a number/],
   [`${WIDE.replace("Zoë", '"Zo\në"')}s5,high,1\n`, /line 7: row "s5"/],
   [`${WIDE}s5,1\n`, /line 6: expected 3 fields but found 2/],
   [`${WIDE}"s5,1,2\n`, /line 6: a quoted field/],
-  [`${WIDE}Total,1,2\n`, /line 6: "Total" looks like a summary.*--wide t/],
+  [`${WIDE}Total,1,2\n`, /line 6: "Total" looks like a summary.*"layout":"wide"/],
   [`${WIDE},1,2\n`, /line 6: the id is empty/],
-  ['id,x\na,"1,234"\nb,7\n', /line 2: "1,234".*--decimal t=/],
+  ['id,x\na,"1,234"\nb,7\n', /line 2: "1,234".*"decimal":"."/],
   ["id;x;y\na;1,5;2,5\nb;1.5;3,5\nc;2;1\n", /line 3.*decimal point/],
   ["id,x,x\na,1,2\nb,3,4\n", /two columns are named "x"/],
-  ["anna,1.5,2.5\nbert,2,3\ncleo,3,4\n", /--header t\..*--headerless t/],
+  ["anna,1.5,2.5\nbert,2,3\ncleo,3,4\n", /"header":true.*"header":false/],
   ["", /empty/],
   ["id,x\n", /no rows/],
   [`id,x\na,${"9".repeat(100_001)}\n`, /^limit: t.csv, line 2/],
@@ -131,11 +131,11 @@ test("files link by id names in any letter case, or by their ids when those have
   expect(await linked("ID,z\ns3,1\ns4,2\ns9,3\n")).toEqual(expected);
   expect(await linked(",z\ns3,1\ns4,2\ns9,3\n")).toEqual(expected);
   expect(await failure(() => linked("patient,z\ns3,1\ns4,2\ns9,3\n"))).toMatch(
-    /links to no other.*--row-set t=patient/,
+    /links to no other.*t.csv the options {"rowSet":"patient"}/,
   );
   expect(await linked("patient,z\ns3,1\ns4,2\ns9,3\n", { rowSet: "id" })).toEqual(expected);
   expect(await failure(() => linked("id,z\nS3,1\nS4,2\n"))).toMatch(/only 0 of its 2 "id" ids/);
-  expect(await failure(() => linked("gene,s3,s4\ng1,1,2\ng2,3,4\n"))).toMatch(/--transpose u/);
+  expect(await failure(() => linked("gene,s3,s4\ng1,1,2\ng2,3,4\n"))).toMatch(/u.csv the options {"transpose":true}/);
   expect(await linked("id,z\nS3,1\nS4,2\n", { rowSet: "u" })).toEqual([]);
 });
 

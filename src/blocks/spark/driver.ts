@@ -12,7 +12,7 @@ import { messagesOf, send } from "./messages.js";
 import { environmentFor, settingsFor } from "./settings.js";
 
 const LEAST = { spark: 4, java: 17, node: 20 };
-const SECONDS = { toConnect: 5, forLocalExecutors: 60, forQueuedExecutors: 3600 };
+const SECONDS = { toConnect: 5, forLocalExecutors: 300, forQueuedExecutors: 3600 };
 const INSTALL = "Install them with: conda install -c conda-forge pyspark openjdk=17";
 
 /** Importing them to ask would take a second. */
@@ -132,7 +132,7 @@ export class Driver {
       driver.close();
       if (!/cancel/.test((error as Error).message)) throw error;
       throw lacking(
-        `Spark started no executor within ${patience} seconds. Check that ${master} has workers with free cores and memory, and that they can reach this machine.`,
+        `Spark started no executor in time. Check that ${master} has workers with free cores and memory, and that they can reach this machine. To wait longer than ${patience} seconds, set spark.pcmf.executorWait, such as to 30min.`,
       );
     }
   }

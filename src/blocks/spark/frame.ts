@@ -2,13 +2,13 @@
 // come here, to be read as any other file's are. What is learned from them goes back as SQL.
 import { sum } from "../../arrays.js";
 import { show } from "../../errors.js";
-import { columnName } from "../../files/columns.js";
-import { type FileError, fileError } from "../../files/errors.js";
-import { EventColumn } from "../../files/events.js";
-import { type Moment, WATCHED_TIMES } from "../../files/half-life.js";
-import { IdColumn, NO_ID, NumberColumn } from "../../files/long-columns.js";
-import { Markers } from "../../files/missing.js";
-import type { Sheet } from "../../files/sheet.js";
+import { columnName } from "../../files/base/columns.js";
+import { type FileError, fileError } from "../../files/base/errors.js";
+import type { Sheet } from "../../files/sheets/sheet.js";
+import { Markers } from "../../files/text/missing.js";
+import { EventColumn } from "../../files/views/events.js";
+import { type Moment, WATCHED_TIMES } from "../../files/views/half-life.js";
+import { IdColumn, NO_ID, NumberColumn } from "../../files/views/long-columns.js";
 import { LIMITS } from "../../limits.js";
 import type { Driver } from "./driver.js";
 
@@ -23,7 +23,14 @@ export const quoted = (name: string) => `\`${name.replaceAll("`", "``")}\``;
 const literal = (text: unknown) => `X'${Buffer.from(String(text)).toString("hex")}'`;
 const asText = (role: string) => `coalesce(cast(${quoted(role)} AS string), '')`;
 const asBytes = (role: string) => `cast(${asText(role)} AS binary)`;
-const asNumber = (role: string) => `try_cast(${quoted(role)} AS double)`;
+
+/** Spark's own cast also takes Java's `1d`. */
+const PLAIN_NUMBER = literal("^\\s*[+-]?(\\d+\\.?\\d*|\\.\\d+)([eE][+-]?\\d+)?\\s*$");
+
+/** It also takes `2024`, `2024-1` and `now`. */
+const ISO_TIME = literal("^\\s*\\d{4}-\\d\\d-\\d\\d");
+
+const matches = (role: string, pattern: string) => `${quoted(role)} RLIKE cast(${pattern} AS string)`;
 
 /** Values, and the lines that have each. */
 interface Distinct {
@@ -69,6 +76,18 @@ export class Frame {
       throw this.#refuse(column, `its type is ${this.types[role]}. Save it as text or as numbers.`);
   }
 
+  #asNumber(role: string): string {
+    const number = `try_cast(${quoted(role)} AS double)`;
+    return this.types[role] === "string" ? `CASE WHEN ${matches(role, PLAIN_NUMBER)} THEN ${number} END` : number;
+  }
+
+  /** The distinct fields of a column of text for which an expression gives nothing. */
+  async #straysOf(role: string, expression: string): Promise<unknown[]> {
+    if (this.types[role] !== "string") return [];
+    return (await this.#distinct("strays", `CASE WHEN ${expression} IS NULL THEN ${quoted(role)} END`, MOST_TEXTS))
+      .values;
+  }
+
   #withoutMarkers(expression: string, column: number): string {
     return this.#markers.numbersOf(column, ".").reduce((rest, marker) => `nullif(${rest}, ${marker}D)`, expression);
   }
@@ -76,23 +95,33 @@ export class Frame {
   /** A field that Spark cannot read as a number must be a missing one. */
   async numbers(role: string, column: number): Promise<string> {
     this.#checkType(role, column);
-    if (this.types[role] === "string") {
-      const strays = `CASE WHEN ${asNumber(role)} IS NULL THEN ${quoted(role)} END`;
-      const { values } = await this.#distinct("strays", strays, MOST_TEXTS);
-      const reader = new NumberColumn(this.sheet, column, this.#markers, ".", "value");
-      reader.add(values, noLine);
-      const stray = reader.numbers.take().findIndex((number) => !Number.isNaN(number));
-      const problem = `Spark cannot read ${show(values[stray])} as a number.`;
-      if (stray >= 0) throw this.#refuse(column, `${problem} Save it as a plain one, or fit without --spark.`);
-    }
-    return this.#withoutMarkers(asNumber(role), column);
+    const strays = await this.#straysOf(role, this.#asNumber(role));
+    const reader = new NumberColumn(this.sheet, column, this.#markers, ".", "value");
+    reader.add(strays, noLine);
+    const stray = reader.numbers.take().findIndex((number) => !Number.isNaN(number));
+    const problem = `Spark cannot read ${show(strays[stray])} as a number.`;
+    if (stray >= 0) throw this.#refuse(column, `${problem} Save it as a plain one, or fit without --spark.`);
+    return this.#withoutMarkers(this.#asNumber(role), column);
   }
 
   /** Dates and timestamps in milliseconds, as other files' are. */
-  times(column: number): string {
-    const [type, millis] = [this.types.times, "unix_millis(try_cast(times AS timestamp))"];
-    const ofText = `coalesce(${asNumber("times")}, ${millis})`;
-    const time = /^(date|timestamp)/.test(type) ? millis : type === "string" ? ofText : "times";
+  async times(column: number): Promise<string> {
+    const type = this.types.times;
+    const millis = "unix_millis(try_cast(times AS timestamp))";
+    const ofText = `coalesce(${this.#asNumber("times")}, CASE WHEN ${matches("times", ISO_TIME)} THEN ${millis} END)`;
+    const stray = (await this.#straysOf("times", ofText)).find((text) => text !== null);
+    const wayOut = "Save the times as ISO 8601, such as 2024-01-31, or fit without --spark.";
+    if (stray) throw this.#refuse(column, `Spark cannot read ${show(stray)} as a time. ${wayOut}`);
+    // Spark has no type for nanoseconds, and gives their count.
+    const { parts = [this.sheet], names } = this.sheet;
+    const isNanoseconds = type === "bigint" && parts[0].columnar?.types?.get(names[column])?.form === "time";
+    const time = /^(date|timestamp)/.test(type)
+      ? millis
+      : type === "string"
+        ? ofText
+        : isNanoseconds
+          ? "times DIV 1000000"
+          : "times";
     return this.#withoutMarkers(`cast(${time} AS double)`, column);
   }
 
@@ -110,18 +139,18 @@ export class Frame {
     const isReal = /^(float|double)$/.test(this.types[role]);
     const tests = values.map((value) => {
       if (!isReal) return `${asBytes(role)} = ${literal(value ?? "")}`;
-      return `nanvl(${asNumber(role)}, NULL) <=> ${value === null ? "NULL" : `${value}D`}`;
+      return `nanvl(${this.#asNumber(role)}, NULL) <=> ${value === null ? "NULL" : `${value}D`}`;
     });
     return tests.join(" OR ");
   }
 
   /** `codes` holds the code of each distinct value. */
-  async ids(role: string, column: number) {
+  async ids(role: string, column: number, isLog: boolean) {
     this.#checkType(role, column);
     const { values, counts: lines } = await this.#distinct(role, quoted(role), LIMITS.entities + 2);
     const garbled = values.find((value) => String(value).includes("\uFFFD"));
     if (garbled) throw this.#refuse(column, `${show(garbled)} is not UTF-8. Save the file in that encoding.`);
-    const reader = new IdColumn(this.sheet, column, this.#markers);
+    const reader = new IdColumn(this.sheet, column, this.#markers, isLog);
     reader.add(values, noLine);
     const [codes, counts] = [reader.codes.take(), new Float64Array(reader.ids.length)];
     for (const [n, code] of codes.entries()) if (code !== NO_ID) counts[code] += lines[n];

@@ -1,5 +1,6 @@
 """Drives Spark for pcmf. It moves packets of bytes, and Node does all that is done to them: see executor.ts."""
 
+import decimal
 import json
 import math
 import os
@@ -36,9 +37,12 @@ def receive(stream):
 
 
 def as_json(value):
-    """Integers go as text, since JSON's numbers cannot hold 64 bits."""
+    """Integers and decimals go as text, since JSON's numbers cannot hold 64 bits."""
     if isinstance(value, float):
         return value if math.isfinite(value) else None
+    if isinstance(value, decimal.Decimal):
+        digits = format(value, "f")
+        return digits.rstrip("0").rstrip(".") if "." in digits else digits
     return None if value is None else str(value)
 
 
@@ -136,7 +140,8 @@ class Driver:
         self.context = self.spark.sparkContext
         self.context.addPyFile(__file__)
         self.context.addFile(os.path.join(os.path.dirname(__file__), EXECUTOR))
-        timer = threading.Timer(patience, self.context.cancelAllJobs)
+        wait = self.context._jsc.sc().conf().getTimeAsSeconds("spark.pcmf.executorWait", f"{patience}s")
+        timer = threading.Timer(wait, self.context.cancelAllJobs)
         timer.start()
         try:
             tasks = 2 * self.context.defaultParallelism
@@ -158,6 +163,10 @@ class Driver:
         import pyarrow as pa
         import pyarrow.parquet as pq
 
+        for log in ("_delta_log", ".hoodie", "metadata"):
+            place = self.context._jvm.org.apache.hadoop.fs.Path(path, log)
+            if place.getFileSystem(self.context._jsc.hadoopConfiguration()).isDirectory(place):
+                return {"isLogged": True}, []
         sink = pa.BufferOutputStream()
         pq.write_table(self.spark.read.parquet(path).limit(count).toArrow(), sink)
         return {}, [sink.getvalue()]

@@ -1,12 +1,14 @@
 // Has Spark read a long file, if it would read it as pcmf does.
+
 import { resolve } from "node:path";
 import { sum } from "../../arrays.js";
-import { fileError } from "../../files/errors.js";
-import { clockOf } from "../../files/half-life.js";
-import type { LineReader } from "../../files/long-lines.js";
-import { formatOf, type InputFile, viewName } from "../../files/options.js";
-import type { StoredLines } from "../../files/reading.js";
-import { SAMPLE_SIZE, type Sheet } from "../../files/sheet.js";
+import { badInput } from "../../errors.js";
+import { fileError } from "../../files/base/errors.js";
+import { formatOf, type InputFile, viewName } from "../../files/base/options.js";
+import { SAMPLE_SIZE, type Sheet } from "../../files/sheets/sheet.js";
+import { clockOf } from "../../files/views/half-life.js";
+import type { LineReader } from "../../files/views/long-lines.js";
+import type { StoredLines } from "../../files/views/reading.js";
 import { pack } from "../packet.js";
 import { checkLineCount } from "../spill.js";
 import type { Driver } from "./driver.js";
@@ -23,7 +25,15 @@ export function sparkPath(path: string): string {
 
 async function headOf(driver: Driver, path: string): Promise<InputFile> {
   const form = /\.(csv|tsv|txt)(\.gz)?$/i.test(path) ? "csv" : "parquet";
-  const [, [content]] = await driver.ask("head", { path, form, count: SAMPLE_SIZE });
+  const [{ isLogged }, [content]] = await driver.ask<{ isLogged?: boolean }>("head", {
+    path,
+    form,
+    count: SAMPLE_SIZE,
+  });
+  if (isLogged)
+    throw badInput(
+      `${path} is a table of Delta Lake, Hudi or Iceberg, whose files may hold rows that have been removed. Export it as Parquet.`,
+    );
   const own = { path: path.replace(/\/+$/, ""), content };
   return { ...own, parts: [{ ...own, options: { format: form, gzip: false } }] };
 }
@@ -52,6 +62,8 @@ function checkClean({ sheet, layout, decimal }: LineReader): void {
     ],
     [parts.some(({ above, header }) => above.length > Number(header)), "lines above the table or of labels"],
     [parts.some(({ file }) => file.options?.encoding), "--encoding"],
+    [parts.some(({ comments }) => comments.size > 0), "comments"],
+    [sheet.file.origin, "several views in one file"],
     [decimal === ",", "decimal commas"],
     [layout.key.length > 1, "several --row columns"],
     [options.duplicates === "last", "--duplicates last, since its lines have no order"],
@@ -72,7 +84,10 @@ function sourceOf(sheet: Sheet): object {
   const paths = [first, ...rest].map(({ file: { path } }) =>
     isUrl(path) ? path : sparkPath(path).replace(/[*?[\]{}\\]/g, "\\$&"),
   );
-  if (first.columnar) return { paths, form: "parquet", options: {} };
+  // Spark finds the columns in the subfolders' names below this path.
+  const depth = first.file.partition?.length;
+  const basePath = depth ? sparkPath(resolve(first.file.path, "../".repeat(depth + 1))) : undefined;
+  if (first.columnar) return { paths, form: "parquet", options: { basePath } };
   const options = { header: first.header, sep: first.dialect.delimiter, escape: '"', mode: "FAILFAST" };
   return { paths, form: "csv", options, width: first.names.length };
 }
@@ -81,7 +96,7 @@ export async function readOnSpark(driver: Driver, reader: LineReader): Promise<S
   checkClean(reader);
   const { sheet, layout } = reader;
   const fades = sheet.file.options?.halfLife !== undefined;
-  const { value, cellWeight, event } = layout;
+  const { value, cellWeight, event, isLog } = layout;
   const roles = {
     rows: layout.key[0],
     columns: layout.column,
@@ -96,9 +111,8 @@ export async function readOnSpark(driver: Driver, reader: LineReader): Promise<S
   );
   const [opened] = await driver.ask<Pick<Frame, "frame" | "types">>("open", { ...sourceOf(sheet), columns });
   const frame = new Frame(driver, sheet, opened.frame, opened.types);
-  const sides = [await frame.ids("rows", roles.rows), await frame.ids("columns", roles.columns)];
+  const sides = [await frame.ids("rows", roles.rows, isLog), await frame.ids("columns", roles.columns, isLog)];
   const count = sides[0].lines;
-  if (count === 0) throw fileError(sheet.file, undefined, "there are no rows below the header.");
   checkLineCount(count, viewName(sheet.file));
   const multiples = [
     ...(cellWeight === undefined ? [] : [await frame.numbers("weights", cellWeight)]),
@@ -107,18 +121,19 @@ export async function readOnSpark(driver: Driver, reader: LineReader): Promise<S
   const numbers = {
     values: value === undefined ? undefined : await frame.numbers("values", value),
     weights: multiples.join(" * ") || undefined,
-    times: roles.times === undefined ? undefined : frame.times(roles.times),
+    times: roles.times === undefined ? undefined : await frame.times(roles.times),
   };
   const clock = numbers.times
     ? clockOf(sheet, layout.time as number, await frame.latest(numbers.times), count)
     : undefined;
   const withId = sides.map(({ counts }) => sum(counts));
-  const kept = withId.includes(count)
-    ? Math.min(...withId)
-    : count - (await frame.aggregate(`count_if(${sides.map(({ isMissing }) => isMissing).join(" OR ")})`));
+  const lacksId = sides.map(({ isMissing }) => isMissing || "false").join(" OR ");
+  const kept = withId.includes(count) ? Math.min(...withId) : count - (await frame.aggregate(`count_if(${lacksId})`));
+  const returns =
+    isLog && numbers.values ? await frame.aggregate(`count_if(${numbers.values} < 0 AND NOT (${lacksId}))`) : 0;
   const selected = Object.entries(numbers).flatMap(([role, own]) => (own ? `${own} AS ${quoted(role)}` : []));
   return {
-    totals: { ids: sides.map(({ ids }) => ids), count, kept },
+    totals: { ids: sides.map(({ ids }) => ids), count, kept, returns },
     counts: sides.map(({ counts }) => counts),
     clock,
     async deal(byCode, bounds) {

@@ -21,7 +21,10 @@ export function settingsFor(master: string): Record<string, string> {
     "spark.sql.execution.arrow.maxRecordsPerBatch": "262144",
     // Under any lower limit, Spark measures the batch after each row.
     "spark.sql.execution.arrow.maxBytesPerBatch": String(2 ** 31 - 1),
+    // These three make it read as pcmf does. A folder `user=007` holds the id 007.
     "spark.sql.session.timeZone": "UTC",
+    "spark.sql.legacy.parquet.nanosAsLong": "true",
+    "spark.sql.sources.partitionColumnTypeInference.enabled": "false",
     ...(isLocal(master) && {
       "spark.ui.enabled": "false",
       "spark.driver.host": "127.0.0.1",

@@ -12,7 +12,7 @@ import { readAndDescribe } from "../describe-files.js";
 import { addFileFlags, type FileFlags, inputFiles, SETTLED_FLAGS } from "../file-flags.js";
 import { CAP_FLAG, CONFIDENCE_FLAG, MEMBERS_FLAG, THREADS_FLAG } from "../fit-flags.js";
 import { command, JSON_FLAG, number, numbers, repeated, SEED_FLAG } from "../flags.js";
-import { readForModel } from "../model-files.js";
+import { readAndDescribeFor } from "../model-files.js";
 import { aligned, remark, report, withProgress } from "../output.js";
 import { loadModel } from "../saved-model.js";
 import { checkOutput, writeFiles } from "../write-files.js";
@@ -61,7 +61,10 @@ async function runEvaluate(
 ): Promise<void> {
   const model = await loadModel(path);
   const results: Evaluation[] = [];
-  for (const [view, { data }] of await readForModel(model, await inputFiles(paths, flags), { view: flags.view })) {
+  for (const {
+    view,
+    reading: { data },
+  } of await readAndDescribeFor(model, await inputFiles(paths, flags), { view: flags.view })) {
     remarkUnknown(model, view, data);
     results.push(...evaluate(model, { [view.name]: viewOf(data) }, { count: flags.count }));
   }

@@ -4,10 +4,12 @@ import { type Command, Option } from "commander";
 import { fraction, wholeNumber } from "../../checks.js";
 import type { ViewData } from "../../data/view.js";
 import { badInput, PcmfError, showAll } from "../../errors.js";
-import { proposeAsTable } from "../../files/advice/long.js";
-import { FileError } from "../../files/errors.js";
-import type { ReadFiles } from "../../files/read.js";
-import { encodeFilled, OUTPUT_FORMATS, outputFormatOf, outputName, tableFiles } from "../../files/write-filled.js";
+import { FileError } from "../../files/base/errors.js";
+import type { FileFormat } from "../../files/base/options.js";
+import { FORMATS } from "../../files/base/options.js";
+import type { ReadFiles } from "../../files/read/read.js";
+import { proposeAsTable } from "../../files/views/long-faults.js";
+import { encodeFilled, outputFormatOf, outputName, tableFiles } from "../../files/write/write-filled.js";
 import { LIMITS } from "../../limits.js";
 import { checkFillSize, type FillOptions } from "../../model/fill.js";
 import type { ReadOnlyModel } from "../../model/model.js";
@@ -82,13 +84,12 @@ function checkHasTable({ readings }: ReadFiles): void {
   const problem =
     "None of the files is a wide table, so there is nothing to fill. For a long file, use pcmf fit and pcmf predict.";
   const [{ list }] = readings;
-  throw new FileError("bad-input", problem).proposing(
-    ...(list ? proposeAsTable(list.sheet, list.layout).slice(0, 1) : []),
-  );
+  const error = new FileError("bad-input", problem);
+  throw list ? proposeAsTable(error, list.sheet, list.layout) : error;
 }
 
 /** A filled table has a row for every id of its set, in whichever file. */
-function checkFillSizes({ readings, files }: ReadFiles): void {
+async function checkFillSizes({ readings, files }: ReadFiles, format?: FileFormat): Promise<void> {
   const all = readings.map(({ data }) => data);
   const heights = new Map<string, number>();
   for (const [index, { name, rowSet }] of all.entries()) {
@@ -100,12 +101,16 @@ function checkFillSizes({ readings, files }: ReadFiles): void {
     const height = heights.get(rowSet) ?? new Set(all.flatMap(idsOf).flat().map(String)).size;
     heights.set(rowSet, height);
     checkFillSize(name, height * files[index].columns);
+    if (format !== "xlsx") continue;
+    const sizes = [height + 1, files[index].columns + 1] as [number, number];
+    if (readings[index].file.options?.transpose) sizes.reverse();
+    (await import("../../files/formats/excel.js")).checkSheetSize(...sizes);
   }
 }
 
 async function runFill(
   paths: string[],
-  flags: Flags & FillOptions & { draws?: number; verbatim?: boolean; outputFormat?: (typeof OUTPUT_FORMATS)[number] },
+  flags: Flags & FillOptions & { draws?: number; verbatim?: boolean; outputFormat?: FileFormat },
 ): Promise<void> {
   const { interval, typical, round, probabilities, draws, verbatim, outputFormat: format } = flags;
   if (interval !== undefined) fraction("--interval", interval);
@@ -123,7 +128,7 @@ async function runFill(
     );
   const start = flags.start === undefined ? undefined : await loadModel(flags.start);
   const read = await readAndDescribe(paths, flags, start, { check: checkHasTable });
-  checkFillSizes(read);
+  await checkFillSizes(read, format);
   const names = tableFiles(read).map((file) => outputName(read, file, outputFormatOf(file, format)));
   if (new Set(names).size < names.length)
     throw badInput("Two tables have the same file name, so one would overwrite the other. Rename one.");
@@ -181,9 +186,7 @@ export function addFitCommands(program: Command): void {
     .option("--probabilities", "also write NAME.probabilities, with those of each level of each gap")
     .option("--draws <count>", "for multiple imputation: write NAME.1 and on, each filled with random draws", number)
     .addOption(
-      new Option("--output-format <format>", "default: each table's own, and csv for a workbook").choices(
-        OUTPUT_FORMATS,
-      ),
+      new Option("--output-format <format>", "default: each table's own, and csv for a workbook").choices(FORMATS),
     )
     .option(...TYPICAL_FLAG)
     .option(...ROUND_FLAG)

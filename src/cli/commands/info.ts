@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { isLogarithmic } from "../../data/schema.js";
 import { showAll } from "../../errors.js";
-import { formatNumber } from "../../files/numbers.js";
+import { formatNumber } from "../../files/text/numbers.js";
 import type { HeldOutScores } from "../../model/fitted.js";
 import { fittedOf, type ReadOnlyModel, type ViewInfo } from "../../model/model.js";
 import { lacksCells } from "../../model/without-cells.js";

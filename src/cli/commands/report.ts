@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import type { View } from "../../data/view.js";
 import { PcmfError } from "../../errors.js";
-import { viewName } from "../../files/options.js";
+import { viewName } from "../../files/base/options.js";
 import { fittedOf, type ReadOnlyModel } from "../../model/model.js";
 import { describeStudy } from "../../report/describe.js";
 import { describeAssociation, isSignificant } from "../../report/findings.js";

@@ -1,10 +1,10 @@
 // The commands that keep a model current between fits.
+
 import type { Command } from "commander";
 import type { View } from "../../data/view.js";
-import { PcmfError, show } from "../../errors.js";
-import { fileError } from "../../files/errors.js";
-import type { InputFile } from "../../files/options.js";
-import { viewOf } from "../../input/view.js";
+import { PcmfError } from "../../errors.js";
+import type { InputFile } from "../../files/base/options.js";
+import { readFilesFor } from "../../files/read/for-model.js";
 import { setOn } from "../../model/lookup.js";
 import { fittedOf } from "../../model/model.js";
 import { observationOf } from "../../observe/kinds.js";
@@ -12,10 +12,11 @@ import { remove, removeAll } from "../../remove/remove.js";
 import { sizeOf } from "../../report/views.js";
 import type { Model } from "../../update/model.js";
 import { count } from "../../words.js";
+import { describeFile } from "../describe-files.js";
 import { addFileFlags, type FileFlags, inputFiles, SETTLED_FLAGS } from "../file-flags.js";
 import { command, JSON_FLAG, repeated, VERBATIM_FLAG } from "../flags.js";
 import { idsInLists, readIdLists } from "../lookup-files.js";
-import { lacksValues, readForModel, setWith } from "../model-files.js";
+import { setWith } from "../model-files.js";
 import { remark, report } from "../output.js";
 import { writeRecords } from "../record-writer.js";
 import { changeModel, loadModel } from "../saved-model.js";
@@ -70,15 +71,10 @@ async function changeAndReport(
 async function updateFromFiles(earlier: Model, files: InputFile[], view?: string): Promise<Model> {
   // Files of different views go in together, so that a new item is solved from all that is known of it.
   const updates: Map<string, View>[] = [];
-  for (const [{ name }, reading] of await readForModel(earlier, files, { view, areNew: true, isUpdate: true })) {
-    if (lacksValues(reading))
-      throw fileError(
-        reading.file,
-        undefined,
-        `view ${show(name)} holds values, but there are only ids. Add a column of them.`,
-      );
+  for (const { name, view: cells, report: read } of await readFilesFor(earlier, files, { view })) {
+    remark(describeFile(read));
     if (updates.every((views) => views.has(name))) updates.push(new Map());
-    updates.find((views) => !views.has(name))?.set(name, viewOf(reading.data));
+    updates.find((views) => !views.has(name))?.set(name, cells);
   }
   let model = earlier;
   for (const views of updates) {

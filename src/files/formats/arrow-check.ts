@@ -1,5 +1,6 @@
 // flechette takes the lengths in an Arrow file on trust, and runs out of memory on a damaged one. So the lists in its metadata,
 // which are FlatBuffers, are walked first. A DataView throws on any read outside them.
+import { range } from "../../arrays.js";
 
 /** By slot: a list (of tables of this shape, if one is given), or one table. */
 interface Shape {
@@ -25,7 +26,11 @@ function follow(view: DataView, at: number): number {
   return at + view.getUint32(at, true);
 }
 
+/** The library would read its numbers backward. */
+export class BigEndian extends Error {}
+
 function walk(view: DataView, table: number, shape: Shape): void {
+  if (shape === SCHEMA && slotOf(view, table, 0) && view.getUint16(slotOf(view, table, 0), true)) throw new BigEndian();
   for (const [slot, inner] of Object.entries(shape)) {
     const at = slotOf(view, table, Number(slot));
     if (at === 0) continue;
@@ -50,22 +55,39 @@ function walkMessage(file: DataView, start: number): number {
   return at + length + (body && Number(view.getBigUint64(body, true)));
 }
 
-/** Throws unless every list lies within its message. */
-export function checkArrowLists(buffer: ArrayBuffer): void {
-  const file = new DataView(buffer);
-  const isMagic = (at: number) => new TextDecoder().decode(buffer.slice(at, at + 6)) === "ARROW1";
+/**
+ * Throws unless every list lies within its message. A file's dictionaries hold for all its batches, but flechette wants them stored
+ * first, and Polars stores them last. Such a file is given back with its messages moved.
+ */
+export function checkedMessages(bytes: Uint8Array<ArrayBuffer>): Uint8Array {
+  const file = new DataView(bytes.buffer);
+  const isMagic = (at: number) => new TextDecoder().decode(bytes.subarray(at, at + 6)) === "ARROW1";
   if (!isMagic(0)) {
-    for (let at = 0; at < buffer.byteLength; ) at = walkMessage(file, at);
-    return;
+    for (let at = 0; at < bytes.length; ) at = walkMessage(file, at);
+    return bytes;
   }
-  if (!isMagic(buffer.byteLength - 6)) throw new Error("its end is lacking");
-  const length = file.getUint32(buffer.byteLength - 10, true);
-  const footer = new DataView(buffer, buffer.byteLength - 10 - length, length);
+  if (!isMagic(bytes.length - 6)) throw new Error("its end is lacking");
+  const length = file.getUint32(bytes.length - 10, true);
+  const footer = new DataView(bytes.buffer, bytes.length - 10 - length, length);
   walk(footer, follow(footer, 0), FOOTER);
-  for (const at of [2, 3].map((slot) => slotOf(footer, follow(footer, 0), slot)).filter(Boolean)) {
+  const [dictionaries, batches] = [2, 3].map((slot) => {
+    const at = slotOf(footer, follow(footer, 0), slot);
+    const blocks = at && follow(footer, at);
     // A block is 24 bytes, which begin with the place of its message.
-    const blocks = follow(footer, at);
-    for (let n = 0; n < footer.getUint32(blocks, true); n++)
-      walkMessage(file, Number(footer.getBigUint64(blocks + 4 + 24 * n, true)));
+    return range(at && footer.getUint32(blocks, true)).map((n) => {
+      const block = footer.byteOffset + blocks + 4 + 24 * n;
+      const start = Number(file.getBigUint64(block, true));
+      return { block, start, end: walkMessage(file, start) };
+    });
+  });
+  if (!dictionaries.some(({ start }) => start > batches[0]?.start)) return bytes;
+  const moved = bytes.slice();
+  let at = Math.min(batches[0].start, dictionaries[0].start);
+  for (const { block, start, end } of [...dictionaries, ...batches]) {
+    if (!(at + end - start <= footer.byteOffset)) throw new Error("its messages overlap");
+    moved.set(bytes.subarray(start, end), at);
+    new DataView(moved.buffer).setBigUint64(block, BigInt(at), true);
+    at += end - start;
   }
+  return moved;
 }

@@ -1,11 +1,4 @@
-import {
-  type FileMetaData,
-  parquetMetadataAsync,
-  parquetScan,
-  parquetSchema,
-  type SchemaElement,
-  type SchemaTree,
-} from "hyparquet";
+import { type AsyncBuffer, type FileMetaData, parquetMetadataAsync, parquetScan, parquetSchema } from "hyparquet";
 import {
   decompressBrotli,
   decompressGzip,
@@ -13,14 +6,19 @@ import {
   decompressLz4Raw,
   decompressZstd,
 } from "hyparquet-compressors";
-import type { ParquetWriteOptions } from "hyparquet-writer";
-import { sum } from "../../arrays.js";
-import { checkHeldSize, wholeBytes } from "../bytes.js";
-import { decoding } from "../errors.js";
-import { isGzipped } from "../options.js";
-import { type Column, type Columnar, type ColumnarFormat, checkedGroup, checkRowCount } from "./columnar.js";
-import { metadataFor, withIndexFirst } from "./pandas.js";
-import { doublesReader, type Rows } from "./parquet-doubles.js";
+import { range, sum } from "../../arrays.js";
+import { decoding } from "../base/errors.js";
+import type { InputFile } from "../base/options.js";
+import { isGzipped } from "../base/options.js";
+import { checkHeldSize, wholeBytes } from "../text/bytes.js";
+import type { Columnar, StoredType } from "./columnar.js";
+import { checkedGroup, checkRowCount } from "./columnar.js";
+import { withIndexFirst } from "./pandas.js";
+import type { Rows } from "./parquet-doubles.js";
+import { doublesReader } from "./parquet-doubles.js";
+import { checkPages, dictionaryOf } from "./parquet-pages.js";
+import { bareElement, storedTypeOf } from "./parquet-schema.js";
+import { plainValues } from "./stored.js";
 
 const compressors = {
   BROTLI: decompressBrotli,
@@ -30,83 +28,107 @@ const compressors = {
   ZSTD: (bytes: Uint8Array) => decompressZstd(bytes),
 };
 
-const asStored = (count: bigint) => count;
-const EXACT = { timestampFromMicroseconds: asStored, timestampFromNanoseconds: asStored };
+/** The library takes INT96 for a time whatever its annotation. */
+const AS_STORED = { utf8: false, parsers: { timestampFromNanoseconds: (count: bigint) => count } };
 
-function pandasOf(metadata?: FileMetaData): string | undefined {
-  return metadata?.key_value_metadata?.find(({ key }) => key === "pandas")?.value;
+function entryOf({ key_value_metadata }: FileMetaData, wanted: string): string | undefined {
+  return key_value_metadata?.find(({ key }) => key === wanted)?.value;
 }
 
-function elementsOf({ element, children }: SchemaTree): SchemaElement[] {
-  // The old INT96 timestamps cannot be written.
-  const modern = { type: "INT64", logical_type: { type: "TIMESTAMP", isAdjustedToUTC: false, unit: "NANOS" } } as const;
-  return [element.type === "INT96" ? { ...element, ...modern } : element, ...children.flatMap(elementsOf)];
+/** Arrow's writers keep their own schema in the file, with what Parquet has no words for: categoricals, zones and durations. */
+async function arrowSchemaOf(file: InputFile, metadata: FileMetaData) {
+  const text = entryOf(metadata, "ARROW:schema");
+  if (!text) return undefined;
+  const { decodeArrow } = await import("./arrow.js");
+  return decodeArrow(
+    file,
+    Uint8Array.from(atob(text), (character) => character.charCodeAt(0)),
+  ).schema;
 }
 
-function newElement({ name, values }: Column): SchemaElement {
-  const own = { name, repetition_type: "OPTIONAL" } as const;
-  const type = typeof (values.find((value) => value !== null) ?? 0);
-  if (type === "string") return { ...own, type: "BYTE_ARRAY", converted_type: "UTF8" };
-  return { ...own, type: type === "bigint" ? "INT64" : type === "boolean" ? "BOOLEAN" : "DOUBLE" };
+function chunksOf({ columns }: FileMetaData["row_groups"][number], names: string[]) {
+  return columns.flatMap(({ meta_data }) =>
+    meta_data && names.includes(meta_data.path_in_schema[0]) ? meta_data : [],
+  );
 }
 
-export const parquet: ColumnarFormat = {
-  async open(file) {
-    const buffer =
-      (!isGzipped(file) && file.ranges?.byteLength ? file.ranges : undefined) ?? (await wholeBytes(file)).buffer;
-    const guarded = <T>(work: () => T | Promise<T>) => decoding(file, "Parquet", work);
-    const metadata = await guarded(() => parquetMetadataAsync(buffer));
-    const rows = Math.max(Number(metadata.num_rows), sum(metadata.row_groups.map((own) => Number(own.num_rows))));
-    for (const group of metadata.row_groups) {
-      checkRowCount(file, Number(group.num_rows));
-      checkHeldSize(file, Number(group.total_byte_size));
-    }
-    const names = await guarded(() => parquetSchema(metadata).children.map(({ element }) => element.name ?? ""));
-    // These keep the first group, which is read several times. They are held weakly, since a stack may have thousands of parts.
-    const startReaders = async () => ({
-      scans: await Promise.all(
-        [{}, EXACT].map((parsers) => parquetScan({ file: buffer, metadata, compressors, parsers })),
-      ),
-      doublesOf: doublesReader({ file: buffer, metadata, compressors }),
-    });
-    let last: WeakRef<Awaited<ReturnType<typeof startReaders>>> | undefined;
-    const columnar: Columnar = {
-      names,
-      rows,
-      schema: metadata,
-      async *groups(columns, form) {
-        const readers = last?.deref() ?? (await guarded(startReaders));
-        last = new WeakRef(readers);
-        const { scans, doublesOf } = readers;
-        const scan = scans[form === "exact" ? 1 : 0];
-        const read = async (column: string, range: Rows) =>
-          (form === "compact" && (await doublesOf(column, range))) || scan.readColumn({ column, ...range });
-        for (const range of scan.ranges)
-          yield await guarded(async () => {
-            const group = await Promise.all(columns.map((own) => read(names[own], range)));
-            return checkedGroup(group, range.rowEnd - range.rowStart);
-          });
-      },
+async function typesOf(file: InputFile, buffer: AsyncBuffer, metadata: FileMetaData): Promise<Map<string, StoredType>> {
+  const types = new Map(parquetSchema(metadata).children.map((tree) => [tree.element.name ?? "", storedTypeOf(tree)]));
+  // The file is whole without a schema that cannot be read.
+  for (const { name, type } of (await arrowSchemaOf(file, metadata).catch(() => undefined))?.fields ?? []) {
+    if (!("dictionary" in type) || types.get(name)?.form !== "text") continue;
+    const [chunk] = metadata.row_groups.slice(0, 1).flatMap((group) => chunksOf(group, [name]));
+    const levels = chunk ? await dictionaryOf(buffer, chunk, compressors) : [];
+    types.set(name, { form: "text", categorical: { levels, isOrdered: type.ordered } });
+  }
+  return types;
+}
+
+export async function openParquet(file: InputFile): Promise<Columnar> {
+  const buffer =
+    (!isGzipped(file) && file.ranges?.byteLength ? file.ranges : undefined) ?? (await wholeBytes(file)).buffer;
+  const guarded = <T>(work: () => T | Promise<T>) => decoding(file, "Parquet", work);
+  const metadata = await guarded(() => parquetMetadataAsync(buffer));
+  for (const group of metadata.row_groups) {
+    checkRowCount(file, Number(group.num_rows));
+    checkHeldSize(file, Number(group.total_byte_size));
+  }
+  const types = await guarded(() => typesOf(file, buffer, metadata));
+  const names = parquetSchema(metadata).children.map(({ element }) => element.name ?? "");
+  const source = { file: buffer, metadata, compressors };
+  // These keep the first group, which is read several times. They are held weakly, since a stack may have thousands of parts.
+  const startReaders = async () => ({
+    stored: await parquetScan({
+      ...source,
+      ...AS_STORED,
+      metadata: { ...metadata, schema: metadata.schema.map(bareElement) },
+    }),
+    converted: await parquetScan(source),
+    doublesOf: doublesReader(source),
+  });
+  let last: WeakRef<Awaited<ReturnType<typeof startReaders>>> | undefined;
+  const checked = new Set<object>();
+
+  async function* groups(columns: number[], isPlain = true) {
+    const readers = last?.deref() ?? (await guarded(startReaders));
+    last = new WeakRef(readers);
+    const { stored, converted, doublesOf } = readers;
+    const wanted = columns.map((column) => names[column]);
+    const read = async (column: string, rows: Rows) => {
+      const type = types.get(column) as StoredType;
+      if (!isPlain) return stored.readColumn({ column, ...rows });
+      if (type.form === "other") return converted.readColumn({ column, ...rows });
+      return (await doublesOf(column, rows)) ?? plainValues(await stored.readColumn({ column, ...rows }), type);
     };
-    const pandas = pandasOf(metadata);
-    return pandas ? guarded(() => withIndexFirst(columnar, pandas)) : columnar;
-  },
+    const occupied = metadata.row_groups.filter(({ num_rows }) => num_rows > 0);
+    for (const [group, rows] of stored.ranges.filter(({ rowStart, rowEnd }) => rowEnd > rowStart).entries())
+      yield await guarded(async () => {
+        for (const chunk of chunksOf(occupied[group], wanted).filter((each) => !checked.has(each))) {
+          await checkPages(buffer, chunk);
+          checked.add(chunk);
+        }
+        return checkedGroup(await Promise.all(wanted.map((name) => read(name, rows))), rows.rowEnd - rows.rowStart);
+      });
+  }
 
-  async write(columns, earlier) {
-    const metadata = earlier as FileMetaData | undefined;
-    const trees = new Map(metadata && parquetSchema(metadata).children.map((tree) => [tree.element.name, tree]));
-    const elements = columns.flatMap((column) => {
-      const tree = column.keepsType && trees.get(column.name);
-      if (!tree) return [newElement(column)];
-      const [top, ...below] = elementsOf(tree);
-      return [top.repetition_type === "REQUIRED" ? { ...top, repetition_type: "OPTIONAL" as const } : top, ...below];
-    });
-    const pandas = pandasOf(metadata);
-    const buffer = (await import("hyparquet-writer")).parquetWriteBuffer({
-      columnData: columns.map(({ name, values }) => ({ name, data: values })),
-      schema: [{ name: "root", num_children: columns.length }, ...elements] as ParquetWriteOptions["schema"],
-      kvMetadata: pandas ? [{ key: "pandas", value: metadataFor(columns, pandas) }] : undefined,
-    });
-    return new Uint8Array(buffer);
-  },
-};
+  const columnar: Columnar = {
+    names,
+    types,
+    rows: Math.max(Number(metadata.num_rows), sum(metadata.row_groups.map(({ num_rows }) => Number(num_rows)))),
+    groups,
+    async patched(columns, round) {
+      const all: ArrayLike<unknown>[][] = [];
+      for await (const group of groups(range(names.length), false)) all.push(group);
+      const stored = new Map(names.map((name, column) => [name, all.flatMap((group) => Array.from(group[column]))]));
+      const arrowSchema = await arrowSchemaOf(file, metadata).catch(() => undefined);
+      return (await import("./parquet-write.js")).writeParquet(columns, {
+        metadata,
+        arrowSchema,
+        types,
+        stored,
+        round,
+      });
+    },
+  };
+  return guarded(() => withIndexFirst(columnar, entryOf(metadata, "pandas")));
+}

@@ -1,0 +1,90 @@
+import { unusedOf, type Variable, variablesById } from "../../data/schema.js";
+import type { ViewData } from "../../data/view.js";
+import { show, showAll } from "../../errors.js";
+import type { DeclaredType } from "../../input/classify.js";
+import { StrayCell } from "../../input/strays.js";
+import { table } from "../../input/table.js";
+import { observationOf } from "../../observe/kinds.js";
+import { columnName, shownName } from "../base/columns.js";
+import { viewName } from "../base/options.js";
+import type { WideLayout } from "../layout/roles.js";
+import type { Sheet } from "../sheets/sheet.js";
+import { NOT_TICKED, typedColumns } from "./cells.js";
+import { checkCodes } from "./codes.js";
+import { readingToKeep } from "./kept-reading.js";
+import { type Context, dialectNotes, keyName, type Reading, type TypedTable } from "./reading.js";
+import { straysError } from "./strays.js";
+import { typedTable } from "./typed-table.js";
+
+type OnRespelling = Parameters<typeof typedColumns>[2];
+
+function viewDataOf(typed: TypedTable, known: readonly Variable[], onRespelling?: OnRespelling): ViewData {
+  const { file, records, variables, declared, ids } = typed;
+  const { kind, weight, duplicates } = file.options ?? {};
+  const columnIds = variables.map((column) => columnName(typed, column));
+  const types = new Map(
+    variables.flatMap((column, n) =>
+      declared.has(column) ? [[columnIds[n], declared.get(column) as DeclaredType] as const] : [],
+    ),
+  );
+  const byId = variablesById(known);
+  const columns = typedColumns(typed, known, onRespelling);
+  if (observationOf({ kind: kind ?? "table" }).isMeasured) {
+    const isNumbers = (column: number) =>
+      !declared.has(column) && (byId.get(columnName(typed, column))?.type ?? "number") === "number";
+    checkCodes(
+      typed,
+      variables.map((column, n) => ({ column, values: columns[n] })).filter(({ column }) => isNumbers(column)),
+    );
+  }
+  const rows = records.map((_, row) => columns.map((values) => values[row]));
+  return table(rows, { rowIds: ids, columnIds, kind, weight, duplicates, types: Object.fromEntries(types) }).read(
+    viewName(file),
+    known,
+  );
+}
+
+/** A table's cells, with the types that a model has for the `known` variables. */
+export function readCells(typed: TypedTable, known: readonly Variable[] = [], onRespelling?: OnRespelling): ViewData {
+  try {
+    return { ...viewDataOf(typed, known, onRespelling), reading: readingToKeep(typed.sheet, typed.layout) };
+  } catch (error) {
+    if (!(error instanceof StrayCell)) throw error;
+    const strays = typed.variables.slice(error.column).flatMap((column) => {
+      try {
+        viewDataOf({ ...typed, variables: [column] }, known);
+        return [];
+      } catch (stray) {
+        return stray instanceof StrayCell ? [{ column, stray }] : [];
+      }
+    });
+    throw straysError(typed, strays.length > 0 ? strays : [{ column: typed.variables[error.column], stray: error }]);
+  }
+}
+
+export async function readWide(sheet: Sheet, layout: WideLayout, context: Context): Promise<Reading> {
+  const { file } = sheet;
+  const { transpose, noId, row, byPosition } = file.options ?? {};
+  const typed = await typedTable(sheet, layout, context);
+  const respelled: string[] = [];
+  const data = readCells(typed, context.known, (text, level) => respelled.push(`${show(text)} as ${show(level)}`));
+  const [first] = layout.variables;
+  const ticks = data.variables.filter(({ levels }) => levels?.includes(NOT_TICKED)).map(({ id }) => id);
+  const notes = [
+    layout.key.length === 0 &&
+      `rows are lines${noId || byPosition ? "" : `, since ${shownName(sheet, first)} holds measurements (see \`row\`)`}`,
+    !row && layout.key[0] > first && `ids in ${shownName(sheet, layout.key[0])}`,
+    respelled.length > 0 &&
+      `read ${respelled[0]}${respelled.length > 1 ? ` and ${respelled.length - 1} more such` : ""} (see \`categories\`)`,
+    ticks.length > 0 && `tick boxes in ${showAll(ticks)}, whose blanks stay`,
+  ];
+  return {
+    file,
+    layout: "wide",
+    data,
+    idNames: [transpose ? undefined : keyName(sheet, layout.key)],
+    unused: [...layout.unused.map((column) => columnName(sheet, column)), ...unusedOf(data.variables).map(String)],
+    notes: [...dialectNotes(sheet, typed.decimal), ...notes.filter((note) => typeof note === "string")],
+    table: typed,
+  };
+}
