@@ -71,7 +71,9 @@ const FLAG_NAMES = new Map([
 
 /** A message of the library's, with flags for the options that it names in backticks. */
 export function inFlags(text: string): string {
-  return text.replace(/`(\w+)`/g, (whole, option) => (FLAG_NAMES.has(option) ? `--${FLAG_NAMES.get(option)}` : whole));
+  return text
+    .replace("`order`", "--order COLUMN=LEVEL,LEVEL")
+    .replace(/`(\w+)`/g, (whole, option) => (FLAG_NAMES.has(option) ? `--${FLAG_NAMES.get(option)}` : whole));
 }
 
 /** The shortest label that means this file and no other, or its whole stack. */

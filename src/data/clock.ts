@@ -12,12 +12,12 @@ export interface Clock {
 /** An old event still counts as seen. */
 const LEAST_FADE = 1e-6;
 
-/** Times since 1970 are taken for seconds in this range, from 1973 to 2286, and for milliseconds in a thousand times that. */
+/** Times since 1970 are taken for seconds in this range, from 1973 to 2286, and for milliseconds, microseconds or nanoseconds in a multiple of it. */
 const EPOCH_SECONDS = [1e8, 1e10];
 
-/** 1 or 1,000, or undefined if a time is no date. */
+/** A power of 1,000, or undefined if a time is no date. */
 export function unitsPerSecond(time: number): number | undefined {
-  return [1, 1000].find((units) => time >= units * EPOCH_SECONDS[0] && time < units * EPOCH_SECONDS[1]);
+  return [1, 1e3, 1e6, 1e9].find((units) => time >= units * EPOCH_SECONDS[0] && time < units * EPOCH_SECONDS[1]);
 }
 
 /** What turns a time into the unit of an `other`: one log may have dates, and the next Unix times. */

@@ -104,7 +104,7 @@ test("a repeated cell is named by its lines, with advice that works", () => {
   const { status, stderr } = pcmf("fit repeats.csv --private 2 --memory-limit 1 -o refused");
   expect([status, stderr]).toEqual([
     1,
-    expect.stringMatching(/line \d+: row "u\d+", .* also on line 9\..*Try: --duplicates/s),
+    expect.stringMatching(/line \d+: row "u\d+", .* also on line 9\..*pass --duplicates repeats=mean/s),
   ]);
 });
 

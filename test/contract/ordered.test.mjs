@@ -84,7 +84,7 @@ test("the command line asks for the order, and its advice leads there", () => {
     toCsv([["id", "x", "answer"], ...rowsOf(planted).map(({ id, x, answer }) => [id, x, answer && `"${answer}"`])]),
   );
   expect(pcmf("fill survey.csv -o out --type answer=ordered").stderr).toMatch(
-    /line 3: .*column "answer": .* show no order.*--order survey=answer=LEVEL,LEVEL/,
+    /line 3: .*column "answer": .* show no order.*--order COLUMN=LEVEL,LEVEL/,
   );
   expect(pcmf("fill survey.csv -o out --order answer=often,always").stderr).toMatch(/is none of the levels "often"/);
   expect(

@@ -121,7 +121,7 @@ describe.skipIf(!runtimesInstalled && !required)("the packed package (npm ci --p
         }).metafile.inputs,
       ).join();
     for (const inputs of ["node", "browser"].map(inputsOf))
-      for (const parser of ["papaparse", "hyparquet", "@uwdata/flechette", "read-excel-file"])
+      for (const parser of ["papaparse", "hyparquet", "@uwdata/flechette", "hucre"])
         expect(inputs).toContain(`node_modules/${parser}/`);
   });
 

@@ -150,6 +150,8 @@ for (const browser of Object.keys(BROWSERS))
           ...range(90).map((item) => [item, `<i>Film ${item}`, item % 3]),
         ]),
       });
+      await sees('The values are those of “rating”. Unused: "price"');
+      await choose("price is", "fitted value");
       await sees('The values are those of “price”. Unused: "rating"');
       expect(await page.locator("th.role-value > div").textContent()).toBe("price");
       await choose("rating is", "fitted value");

@@ -104,7 +104,7 @@ export class Frame {
     return this.#withoutMarkers(this.#asNumber(role), column);
   }
 
-  /** Dates and timestamps in milliseconds, as other files' are. */
+  /** Dates and timestamps in milliseconds, as other files' are. Spark has no type for nanoseconds, and gives their count. */
   async times(column: number): Promise<string> {
     const type = this.types.times;
     const millis = "unix_millis(try_cast(times AS timestamp))";
@@ -112,16 +112,7 @@ export class Frame {
     const stray = (await this.#straysOf("times", ofText)).find((text) => text !== null);
     const wayOut = "Save the times as ISO 8601, such as 2024-01-31, or fit without --spark.";
     if (stray) throw this.#refuse(column, `Spark cannot read ${show(stray)} as a time. ${wayOut}`);
-    // Spark has no type for nanoseconds, and gives their count.
-    const { parts = [this.sheet], names } = this.sheet;
-    const isNanoseconds = type === "bigint" && parts[0].columnar?.types?.get(names[column])?.form === "time";
-    const time = /^(date|timestamp)/.test(type)
-      ? millis
-      : type === "string"
-        ? ofText
-        : isNanoseconds
-          ? "times DIV 1000000"
-          : "times";
+    const time = /^(date|timestamp)/.test(type) ? millis : type === "string" ? ofText : "times";
     return this.#withoutMarkers(`cast(${time} AS double)`, column);
   }
 
