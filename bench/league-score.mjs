@@ -73,18 +73,23 @@ function itemsByUser(records) {
   return items;
 }
 
-/** NDCG@10 of the lists in the file `output`, over the users who have both given and test pairs. */
-export function rankingGain(task, output) {
-  const [given, wanted] = ["given", "truth"].map((part) => itemsByUser(readRecords(task, part, "clicks.csv")));
+/** NDCG@10 of the lists in the file `output`, over the users who have test pairs in `name` and, unless they `areNew`, given ones too. */
+export function rankingGain(task, output, name = "clicks.csv", areNew = false) {
+  const [given, wanted] = ["given", "truth"].map((part) => itemsByUser(readRecords(task, part, name)));
   const lists = itemsByUser(readRecords(output));
   const gain = (hits) => sum(hits.slice(0, 10).map((hit, place) => hit / Math.log2(place + 2)));
   const scores = [...wanted]
-    .filter(([user]) => given.has(user))
+    .filter(([user]) => areNew || given.has(user))
     .map(([user, items]) => {
       const relevant = new Set(items);
       return gain((lists.get(user) ?? []).map((item) => relevant.has(item))) / gain(Array(relevant.size).fill(1));
     });
   return mean(scores);
+}
+
+/** The users of a file of truth/. */
+export function testedUsers(task, name) {
+  return [...itemsByUser(readRecords(task, "truth", name)).keys()];
 }
 
 /** The RMSE of the predictions in the folder `output`, averaged over the files of truth/. */

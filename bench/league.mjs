@@ -4,7 +4,7 @@ import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSyn
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { fillLoss, rankingGain, ratingError } from "./league-score.mjs";
+import { fillLoss, rankingGain, ratingError, testedUsers } from "./league-score.mjs";
 
 const CLI = fileURLToPath(new URL("../dist/node/cli.js", import.meta.url));
 
@@ -12,18 +12,41 @@ function pcmf(...parameters) {
   return execFileSync(process.execPath, [CLI, ...parameters], { stdio: "pipe", maxBuffer: 2 ** 28 });
 }
 
-const KINDS = /^(absent|mixed|counts|clicks|events|ratings)\//;
+const KINDS = /^(absent|mixed|counts|clicks|events|ratings|cold|cross|next|shop)\//;
 
 /** The files whose columns are the ids of a set that another file names. */
 const GRAPHS = { "friends.csv": "friends=user", "similar.csv": "similar=item" };
 
 function isRanking(name) {
-  return /^(clicks|events)\//.test(name);
+  return /^(clicks|events|cold|cross|next|shop)\//.test(name);
 }
 
-function runRatingsTask(task, given, output, flags) {
+function fitTask(given, output, flags) {
   const graphs = given.flatMap((file) => (basename(file) in GRAPHS ? ["--column-set", GRAPHS[basename(file)]] : []));
   pcmf("fit", ...given, ...graphs, ...flags, "-o", `${output}.pcmf`);
+}
+
+/** The mean over the files of truth/, whose users the model knows only from the other view. */
+function scoreCrossTask(task, output) {
+  const gains = readdirSync(join(task, "truth")).map((file) => {
+    const view = basename(file, ".csv");
+    writeFileSync(output, pcmf("recommend", `${output}.pcmf`, "--view", view, ...testedUsers(task, file)));
+    return rankingGain(task, output, file, true);
+  });
+  return gains.reduce((total, gain) => total + gain) / gains.length;
+}
+
+function scoreLists(task, kind, output) {
+  const asked = {
+    next: ["--new", join(task, "ask/clicks.csv")],
+    cold: ["--all", "--allow-file", join(task, "ask/items.csv")],
+    shop: ["--all", "--include-seen"],
+  };
+  writeFileSync(output, pcmf("recommend", `${output}.pcmf`, ...(asked[kind] ?? ["--all"])));
+  return rankingGain(task, output);
+}
+
+function scoreRatings(task, output) {
   mkdirSync(output);
   for (const file of readdirSync(join(task, "truth"))) {
     const predictions = pcmf("predict", `${output}.pcmf`, join(task, "truth", file), "--view", basename(file, ".csv"));
@@ -50,14 +73,14 @@ export function geometricMean(values) {
 export function runLeagueTask(data, name, output, flags = []) {
   const task = join(data, "league", name);
   const given = givenFiles(data, name);
-  if (name.startsWith("ratings/")) return runRatingsTask(task, given, output, flags);
-  if (!isRanking(name)) {
-    pcmf("fill", ...given, ...flags, "-o", output, ...(name.startsWith("counts/") ? ["--typical"] : []));
-    return fillLoss(task, output, name.startsWith("counts/"));
+  const [kind] = name.split("/");
+  if (kind !== "ratings" && !isRanking(name)) {
+    pcmf("fill", ...given, ...flags, "-o", output, ...(kind === "counts" ? ["--typical"] : []));
+    return fillLoss(task, output, kind === "counts");
   }
-  pcmf("fit", ...given, ...flags, "-o", `${output}.pcmf`, ...(name.startsWith("events/") ? ["--time", "time"] : []));
-  writeFileSync(output, pcmf("recommend", `${output}.pcmf`, "--all", "--count", "10"));
-  return rankingGain(task, output);
+  fitTask(given, output, [...flags, ...(["events", "next", "shop"].includes(kind) ? ["--time", "time"] : [])]);
+  if (kind === "ratings") return scoreRatings(task, output);
+  return kind === "cross" ? scoreCrossTask(task, output) : scoreLists(task, kind, output);
 }
 
 export async function* league({ data }) {
