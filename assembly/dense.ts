@@ -1,6 +1,6 @@
 // Tall dense matrices, one row per entity. Strides are in bytes and rows are whole vectors.
 import { triangle } from "./records";
-import { sumRows } from "./rows";
+import { sumPicked, sumRows } from "./rows";
 import { at, BATCH, BATCH_BYTES, clear, dot, flushTiny, multiplyEach, scaleAndAdd } from "./simd";
 
 /** out = a · b, where a is rows × inner and the rows of b and out are `stride` bytes. */
@@ -8,6 +8,23 @@ export function multiply(a: usize, aStride: usize, rows: i32, inner: i32, b: usi
   for (let i: usize = 0; i < (rows as usize); i++) {
     clear(out + i * stride, stride);
     sumRows(b, stride, inner, a + i * aStride, stride, out + i * stride);
+  }
+}
+
+/** out += a · b, where a is in compressed rows and the rows of b and out are `stride` bytes. */
+export function multiplySparse(
+  starts: usize,
+  columns: usize,
+  values: usize,
+  rows: i32,
+  b: usize,
+  stride: usize,
+  out: usize,
+): void {
+  for (let i = 0; i < rows; i++) {
+    const first = load<i32>(at(starts, i));
+    const count = load<i32>(at(starts, i + 1)) - first;
+    sumPicked(b, stride, at(columns, first), count, at(values, first), stride, out + (i as usize) * stride);
   }
 }
 

@@ -1,5 +1,5 @@
-// Rules out most of a set for one query, from products of 16-bit vectors, which take a quarter of the steps. Only the command line
-// loads this module. A panel holds 32 vectors: for each pair of coordinates, the 32 pairs side by side.
+// Rules out most of a set for one query, from products of 16-bit vectors, which take a quarter of the steps.
+// A panel holds 32 vectors: for each pair of coordinates, the 32 pairs side by side.
 import { at, multiplyAdd } from "./simd";
 
 /** Appends the places among four whose bound reaches the threshold. Returns the end of the list. */

@@ -21,9 +21,10 @@ function isRanking(name) {
   return /^(clicks|events|cold|cross|next|shop)\//.test(name);
 }
 
-function fitTask(given, output, flags) {
+/** What `fit` takes for a task's `given` files. */
+export function fitArguments(name, given) {
   const graphs = given.flatMap((file) => (basename(file) in GRAPHS ? ["--column-set", GRAPHS[basename(file)]] : []));
-  pcmf("fit", ...given, ...graphs, ...flags, "-o", `${output}.pcmf`);
+  return [...given, ...graphs, ...(/^(events|next|shop)\//.test(name) ? ["--time", "time"] : [])];
 }
 
 /** The mean over the files of truth/, whose users the model knows only from the other view. */
@@ -70,15 +71,14 @@ export function geometricMean(values) {
 }
 
 /** Runs one task, such as `mixed/cars`, and leaves the filled tables or the lists at the path `output`. `flags` go to the fit. */
-export function runLeagueTask(data, name, output, flags = []) {
+export function runLeagueTask(data, name, output, flags = [], given = givenFiles(data, name)) {
   const task = join(data, "league", name);
-  const given = givenFiles(data, name);
   const [kind] = name.split("/");
   if (kind !== "ratings" && !isRanking(name)) {
     pcmf("fill", ...given, ...flags, "-o", output, ...(kind === "counts" ? ["--typical"] : []));
     return fillLoss(task, output, kind === "counts");
   }
-  fitTask(given, output, [...flags, ...(["events", "next", "shop"].includes(kind) ? ["--time", "time"] : [])]);
+  pcmf("fit", ...fitArguments(name, given), ...flags, "-o", `${output}.pcmf`);
   if (kind === "ratings") return scoreRatings(task, output);
   return kind === "cross" ? scoreCrossTask(task, output) : scoreLists(task, kind, output);
 }

@@ -13,6 +13,7 @@ import { league } from "./league.mjs";
 import { againstLibmf } from "./libmf.mjs";
 import { liveModel } from "./live.mjs";
 import { againstMissForest, againstRsparse, againstSoftImpute } from "./r-peers.mjs";
+import { ranker } from "./ranker.mjs";
 import { reading } from "./reading.mjs";
 import { hundredMillion, repeatedFits, scaling, warmStart } from "./scale.mjs";
 import { bundleSizes } from "./size.mjs";
@@ -30,6 +31,7 @@ const SECTIONS = {
   browser,
   edge,
   live: liveModel,
+  ranker,
   reading,
   warm: warmStart,
   repeat: repeatedFits,

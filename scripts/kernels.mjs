@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { writeTextModule } from "./text-module.mjs";
 import { unlessCurrent } from "./unless-current.mjs";
 
-const MODULES = ["serve", "fit", "screen"];
+const MODULES = ["serve", "fit"];
 
 /** The inverse of `decodeKernels`. */
 function encode(bytes) {

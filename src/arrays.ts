@@ -24,6 +24,12 @@ export function concatenated<T extends Float32Array | Float64Array | Int32Array>
   return all;
 }
 
+/** By value: how many different values are lower. */
+export function ranksOf(values: ArrayLike<number>): Float32Array {
+  const ranks = new Map(Array.from(new Set(Float64Array.from(values).sort()), (value, rank) => [value, rank]));
+  return Float32Array.from(values, (value) => ranks.get(value) as number);
+}
+
 /** Long loops run as calls of this many turns. V8 compiles a function that is called often far better than one long loop. */
 export const PIECE = 4096;
 

@@ -1,11 +1,11 @@
 export type { View, Views } from "./data/view.js";
 export { type CompareOptions, type Comparison, compare, type Difference } from "./evaluate/compare.js";
-export { type Evaluation, evaluate, type Scores } from "./evaluate/evaluate.js";
+export { type EvaluateOptions, type Evaluation, evaluate, type Scores } from "./evaluate/evaluate.js";
 export { type SearchOptions, search, type Trial } from "./evaluate/search.js";
 export { type FoldOptions, folds, type Split, type SplitOptions, split } from "./evaluate/split.js";
 export { type FitOptions, fit } from "./fit/fit.js";
 export type { Progress } from "./fit/progress.js";
-export { type CellFields, cells, type Triplets } from "./input/cells.js";
+export { type CellFields, type CellOptions, cells, type Triplets } from "./input/cells.js";
 export type { DeclaredType } from "./input/classify.js";
 export type { Duplicates } from "./input/compress.js";
 export type { FlatTable } from "./input/grid.js";

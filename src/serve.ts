@@ -3,7 +3,7 @@ export type { GivenId, Id } from "./data/ids.js";
 export type { CellValue } from "./data/values.js";
 export type { ViewKind } from "./data/view.js";
 export { type ErrorCode, PcmfError } from "./errors.js";
-export type { Contribution } from "./model/explain.js";
+export type { Contribution, ExplainOptions } from "./model/explain.js";
 export type { FactorInfo, FactorOptions, Factors } from "./model/factors.js";
 export type { Filled, FillOptions } from "./model/fill.js";
 export { type Filter, prepareFilter } from "./model/filter.js";
@@ -17,7 +17,7 @@ export {
   type ViewInfo,
 } from "./model/model.js";
 export type { NewCells } from "./model/new-cells.js";
-export type { OwnCells } from "./model/own-cells.js";
+export type { OrderedCells, OwnCells } from "./model/own-cells.js";
 export type { Estimate } from "./model/predict.js";
 export type { EstimateOptions } from "./model/present.js";
 export type { RankingOptions, Scored } from "./model/ranking.js";

@@ -28,6 +28,7 @@ function describe(report: FileReport, use: Use): string {
     `${kind}: ${digits(rows)} ${rowSet} × ${across}, with ${count(cells, "cell")}.`,
     value && `The values are those of “${value}”.`,
     value && !absentIsZero && isQuantityName(value) && "If they count purchases or clicks, say so under `kind`.",
+    report.content.length > 0 && `Content: ${showAll(report.content)}.`,
     unused.length > 0 && `Unused: ${showAll(unused)}.`,
     notes.length > 0 && `Read with: ${notes.join("; ")}.`,
     isAlone && !description.value.links.some(({ views }) => views.includes(view)) && "It is linked to no other file.",

@@ -21,7 +21,8 @@ export const ROLE_LABELS: Record<Role, string> = {
   ordered: "ordered levels",
   date: "date",
   list: "list of levels",
-  text: "free text, unused",
+  text: "free text",
+  embedding: "embedding",
   ignore: "unused",
 };
 

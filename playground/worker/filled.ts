@@ -29,7 +29,7 @@ function inOrder<Item>(items: Item[], idOf: (item: Item) => Id, listed: string[]
 export function gridOf({ name, rowSet, columnSet }: ViewInfo) {
   const { model, names } = held;
   const table = readingOf({ name })?.table;
-  const types = model.types(name).filter(({ type }) => type !== "text");
+  const types = model.types(name).filter(({ type }) => type !== "text" && type !== "embedding");
   const columns: GridColumn[] =
     model.types(name).length > 0
       ? types.map(({ column, type }) => ({ id: column, type }))

@@ -54,7 +54,8 @@ function namesInTables(): Names {
   const names: Names = new Map();
   for (const view of held.model.views) {
     const { table } = readingOf(view) ?? {};
-    const title = view.unused.map(String).find((name) => /title|name|label|description/i.test(name));
+    const texts = held.model.types(view.name).flatMap(({ column, type }) => (type === "text" ? String(column) : []));
+    const title = texts.find((name) => /title|(?<!file.?)name|label|description/i.test(name));
     const column = title === undefined ? -1 : (table?.names.indexOf(title) ?? -1);
     if (table && column >= 0)
       names.set(view.rowSet, new Map(table.ids.map((id, row) => [id, cleanField(table.records[row][column])])));

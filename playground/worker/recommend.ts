@@ -35,7 +35,11 @@ export function recommendations({ view, id }: { view: ViewInfo; id: Id }) {
       .map((own) => cellText(own.view, own.id, own.value)),
   }));
   const cells = model.cellsOf(view.rowSet, id)[view.name].sort((a, b) => Number(b[1]) - Number(a[1]));
-  return { items, cells: cells.length, highest: cells.slice(0, 5).map((cell) => cellText(view.name, ...cell)) };
+  return {
+    items,
+    cells: cells.length,
+    highest: cells.slice(0, 5).map(([item, value]) => cellText(view.name, item, value)),
+  };
 }
 
 /** The columns nearest to one, each with the number of rows that have both. */

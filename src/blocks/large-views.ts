@@ -97,12 +97,16 @@ async function withColumns(store: Store, { perRow, ...view }: SurveyedView): Pro
   const sizes = bounds.flatMap((own, side) =>
     range(own.length - 1).map((n) => sum(counts[side].subarray(own[n], own[n + 1]))),
   );
+  const hasDislikes = observationOf(data).absentIsZero && Math.min(...view.tally.ties.keys()) < 0;
+  const dislikes = hasDislikes
+    ? concatenated(await store.collect("countDislikes", columns, undefined), Int32Array)
+    : undefined;
   // On Spark the blocks are never in this process's memory.
   const blockCells = store.name === "blocks" ? Math.max(...sizes) : 0;
   return {
     ...view,
     columns,
-    data: { ...data, census: { counts, isWhole: view.tally.isWhole, mean: view.tally.mean }, blockCells },
+    data: { ...data, census: { counts, dislikes, isWhole: view.tally.isWhole, mean: view.tally.mean }, blockCells },
   };
 }
 

@@ -43,8 +43,8 @@ export function withSeen(fitted: Fitted, name: string, bounds: number[], read: (
   let last: { block: number; cells: Cells } | undefined;
   const cellsAt: FittedView["cellsAt"] = (_, row) => {
     if (last?.block !== blocks[row]) last = { block: blocks[row], cells: read(blocks[row]) };
-    const { neighbours, values } = rowCells(last.cells, row - bounds[last.block]);
-    return { neighbours: neighbours.slice(), values: values.slice() };
+    const { neighbours, values, times } = rowCells(last.cells, row - bounds[last.block]);
+    return { neighbours: neighbours.slice(), values: values.slice(), times: times?.slice() };
   };
   return { ...fitted, views: fitted.views.map((view) => (view.name === name ? { ...view, cellsAt } : view)) };
 }

@@ -39,8 +39,13 @@ export async function spill(reader: LineReader, store: DiskStore, capacity: numb
   let counts: Int32Array[] = [new Int32Array(), new Int32Array()];
   const write = () => {
     const { rows, columns, values, weights, times } = reader.take();
-    const fades = times && sheet.file.options?.halfLife !== undefined;
-    const lines = { rows, columns, values: values && narrowed(values), weights, times: fades ? times : undefined };
+    const lines = {
+      rows,
+      columns,
+      values: values && narrowed(values),
+      weights,
+      times: reader.usesTimes ? times : undefined,
+    };
     const { ids, count } = reader.totals;
     if (collection < 0) {
       store.checkRoom(COPIES * Math.max(expected, count) * Math.max(bytesPerLine(lines), 12));

@@ -1,7 +1,7 @@
 // What is done to each block on its way from lines to the kernels. A task sees one block's packets, so it can run anywhere.
 
 import { crc32 } from "#platform";
-import { type Cells, countPerRow, narrowed, startsOf, type Values } from "../data/cells.js";
+import { type Cells, countPerRow, filterCells, narrowed } from "../data/cells.js";
 import type { Clock } from "../data/clock.js";
 import type { Id } from "../data/ids.js";
 import type { ViewKind } from "../data/view.js";
@@ -54,7 +54,7 @@ export const TASKS = {
   sort(pieces: Lines[], { view, kind, duplicates, clock, rowIds, columnIds, bounds }: Sorting, block: number): Cells {
     const [all, first] = [joinedLines(pieces), bounds[block]];
     const lines = clock && all.times ? faded(all, clock) : all;
-    const { starts, columns, values, weights } = compress({
+    const { starts, columns, values, weights, times, events } = compress({
       ...lines,
       view,
       duplicates,
@@ -62,14 +62,15 @@ export const TASKS = {
       rows: ownPlaces(rowIds.slice(first, bounds[block + 1]), less(lines.rows, first)),
       columns: ownPlaces(columnIds, lines.columns),
     });
-    return { starts, columns, values: narrowed(values), weights };
+    const order = observationOf({ kind }).absentIsZero && times ? { times, events } : {};
+    return { starts, columns, values: narrowed(values), weights, ...order };
   },
 
   survey([own]: Cells[], kind: ViewKind): Survey {
     return {
       counts: countPerRow(own.starts),
       tally: tallyOf(own),
-      logSum: observationOf({ kind }).absentIsZero ? sumOver(own.values, Math.log) : 0,
+      logSum: observationOf({ kind }).absentIsZero ? sumOver(own.values, (count) => Math.log(Math.abs(count))) : 0,
       checksum: checksumOf([own.starts, own.columns, own.values, own.weights]),
       isWeighted: own.weights !== undefined,
     };
@@ -77,24 +78,15 @@ export const TASKS = {
 
   /** The block with only the cells of the rows that are marked. */
   sample([own]: Cells[], { bounds, marks }: { bounds: number[]; marks: Uint8Array }, block: number): Cells {
-    const starts = startsOf(countPerRow(own.starts).map((count, row) => count * marks[bounds[block] + row]));
-    const picked = <T extends Values | Int32Array>(array: T) => {
-      const kept = array.slice(0, starts[starts.length - 1]) as T;
-      for (let row = 0; row + 1 < starts.length; row++)
-        if (marks[bounds[block] + row]) kept.set(array.subarray(own.starts[row], own.starts[row + 1]), starts[row]);
-      return kept;
-    };
-    return {
-      starts,
-      columns: picked(own.columns),
-      values: picked(own.values),
-      weights: own.weights && picked(own.weights),
-    };
+    const isKept = new Uint8Array(own.columns.length);
+    for (let row = 0; row + 1 < own.starts.length; row++)
+      isKept.fill(marks[bounds[block] + row], own.starts[row], own.starts[row + 1]);
+    return filterCells(own, (cell) => isKept[cell] === 1);
   },
 
   /** Σ ln(1 + count / typical) */
   strength([{ values }]: Cells[], typical: number): number {
-    return sumOver(values, (count) => Math.log1p(count / typical));
+    return sumOver(values, (count) => Math.log1p(Math.abs(count) / typical));
   },
 
   /** Gives each block of columns its part of a block of rows. */
@@ -108,6 +100,13 @@ export const TASKS = {
 
   count([{ starts }]: Block[]): Int32Array {
     return countPerRow(starts);
+  },
+
+  /** By entity: its cells with a negative count. */
+  countDislikes([{ starts, values = new Float32Array() }]: Block[]): Int32Array {
+    return countPerRow(starts).map((_, n) =>
+      sumOver(values.subarray(starts[n], starts[n + 1]), (count) => Number(count < 0)),
+    );
   },
 
   encode([own]: Block[], encoding: Encoding): Block {

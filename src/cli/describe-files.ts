@@ -4,7 +4,7 @@ import { show, showAll } from "../errors.js";
 import type { FileLink } from "../files/base/errors.js";
 import { isQuantityName } from "../files/base/names.js";
 import type { InputFile } from "../files/base/options.js";
-import { type FileReport, type ReadFiles, type ReadingHooks, readFilesAs } from "../files/read/read.js";
+import { type FileReport, type ReadFiles, type ReadingHooks, readFilesAs, reportOf } from "../files/read/read.js";
 import { earlierVariables } from "../fit/warm-start.js";
 import { fittedOf, type ReadOnlyModel } from "../model/model.js";
 import { observationOf } from "../observe/kinds.js";
@@ -23,6 +23,7 @@ export function describeFile(file: FileReport, unit: "cell" | "line" = "cell"): 
     `${path}: ${[layout, ...notes.map(inFlags)].join(", ")}. View ${show(view)} (${kind}): ${size}, ${count(cells, unit)}${values}.`,
   ];
   if (categories.length > 0) lines.push(`  Categories: ${showAll(categories)}.`);
+  if (file.content.length > 0) lines.push(`  Content: ${showAll(file.content)}.`);
   if (unused.length > 0) lines.push(`  Unused columns: ${showAll(unused)}.`);
   return lines.join("\n");
 }
@@ -47,7 +48,10 @@ export async function readAndDescribe(
   const read = await readFilesAs(await inputFiles(paths, flags, reader.open), known, reader);
   if (!read.files.some((file) => observationOf(file).absentIsZero))
     refuseFlags(flags, ["confidence"], "weighs the cells of implicit views, and there are none (see --implicit)");
-  for (const file of read.files) remark(describeFile(file));
+  // Fixed ranks use no text unless its type is declared.
+  const isFixed = ["shared", "private", "lambda"].some((name) => name in flags) || start?.settings.mode === "fixed";
+  for (const file of isFixed ? read.readings.map((reading) => reportOf(reading)) : read.files)
+    remark(describeFile(file));
   for (const { file, data, value = "" } of read.readings) {
     const areCounts =
       isQuantityName(value) || (data.values.length > 1 && data.values.every((own) => own === data.values[0]));

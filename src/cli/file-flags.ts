@@ -186,8 +186,8 @@ async function applyEvents(targets: Targets, flags: FileFlags): Promise<void> {
   for (const text of given(flags, "events")) {
     const [, view, list] = /^(?:([^=,]+)=(?=[^=,]*=))?(.*)$/s.exec(text) as string[];
     const pairs = list.split(",").map((pair) => pair.split("=").map((own) => own.trim()));
-    if (pairs.some((pair) => pair.length !== 2 || !pair[1] || !(Number(pair[1]) >= 0)))
-      throw badOption("--events", "KIND=WEIGHT,KIND=WEIGHT,… with weights from 0 up", text);
+    if (pairs.some((pair) => pair.length !== 2 || !pair[1] || !Number.isFinite(Number(pair[1]))))
+      throw badOption("--events", "KIND=WEIGHT,KIND=WEIGHT,… with numbers for weights", text);
     const weights = Object.fromEntries(pairs.map(([kind, weight]) => [kind, Number(weight)]));
     for (const { options } of view ? targets.named("events", view) : await targets.whereSheet(isLog))
       options.eventWeights = { ...options.eventWeights, ...weights };

@@ -38,7 +38,7 @@ export const MEMBERS_FLAG = [
 ] as const;
 export const CONFIDENCE_FLAG = [
   "--confidence <weight>",
-  "extra weight of a typical present cell in an implicit view (default: tuned, or 8)",
+  "extra weight of a typical present cell in an implicit view (default: 8)",
   number,
 ] as const;
 

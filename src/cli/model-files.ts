@@ -14,6 +14,7 @@ import { typedColumns } from "../files/views/cells.js";
 import type { Reading } from "../files/views/reading.js";
 import type { ReadOnlyModel } from "../model/model.js";
 import type { Entity } from "../model/subject.js";
+import { observationOf } from "../observe/kinds.js";
 import { count } from "../words.js";
 import { describeFile } from "./describe-files.js";
 import { remark } from "./output.js";
@@ -38,10 +39,11 @@ export function setWith(model: ReadOnlyModel, ids: readonly string[], name?: str
 function* cellsOf(
   { data, table }: Reading,
   known: Variable[],
-): Generator<[row: string, column: string, value: CellValue]> {
+): Generator<[row: string, column: string, value: CellValue, time?: number]> {
   const { rowIds, columnIds, starts, columns, values, variables } = data;
+  const times = observationOf(data).absentIsZero ? data.times : undefined;
   // The model encodes levels, dates and censored readings itself, and says which levels it lacks.
-  if (table && variables.some(({ type, law }) => !["number", "text"].includes(type) || law)) {
+  if (table && variables.some(({ type, law, isUsed }) => !["number", "text"].includes(type) || law || isUsed)) {
     const [ids, unused] = [table.ids, unusedOf(variables)];
     const [names, typed] = [table.variables.map((column) => columnName(table, column)), typedColumns(table, known)];
     for (const [record, id] of ids.entries())
@@ -50,7 +52,7 @@ function* cellsOf(
   }
   for (const [row, id] of rowIds.entries())
     for (let cell = starts[row]; cell < starts[row + 1]; cell++)
-      yield [String(id), String(columnIds[columns[cell]]), values[cell]];
+      yield [String(id), String(columnIds[columns[cell]]), values[cell], times?.[cell]];
 }
 
 /** Reads files for a model, and says how each was read. */
@@ -70,16 +72,16 @@ export async function foldInFiles(
   files: InputFile[],
   setName?: string,
 ): Promise<{ set: string; entities: Map<string, Entity> }> {
-  const cells = new Map<string, Map<string, [Id, CellValue][]>>();
+  const cells = new Map<string, Map<string, [Id, CellValue, number?][]>>();
   let set = setName === undefined ? undefined : namedSet(model, setName);
   for (const { view, reading } of await readAndDescribeFor(model, files, { areNew: true })) {
     if (lacksValues(reading)) remark(`${reading.file.path} has no column of values, so each cell is taken as 1.`);
     set ??= view.rowSet;
-    for (const [row, column, value] of cellsOf(reading, modelVariables(model, view.name))) {
+    for (const [row, column, value, time] of cellsOf(reading, modelVariables(model, view.name))) {
       const [id, across] = view.rowSet === set ? [row, column] : [column, row];
       const own = cells.get(id) ?? new Map();
       cells.set(id, own.set(view.name, own.get(view.name) ?? []));
-      own.get(view.name).push([across, value]);
+      own.get(view.name).push(time === undefined ? [across, value] : [across, value, time]);
     }
   }
   const entities = new Map([...cells].map(([id, own]) => [id, model.foldIn(set as string, Object.fromEntries(own))]));

@@ -8,15 +8,27 @@ export interface Cells {
   columns: Int32Array;
   values: Values;
   weights?: Values;
+  /** Of each cell's latest event. */
   times?: Values;
+  /** Until the fit, for an implicit view with times in which some pair has several events. */
+  events?: Events;
   /** If it is there, the arrays hold only some whole rows, or none. */
   census?: Census;
+}
+
+/** Cell c is the sum of the events starts[c] … starts[c + 1] − 1. */
+export interface Events {
+  starts: Int32Array;
+  times: Values;
+  values: Values;
 }
 
 /** What is known of all the cells of a view that does not hold them. */
 export interface Census {
   /** Cells per row and per column. */
   counts: Int32Array[];
+  /** During a fit in blocks: see `countDislikes`. */
+  dislikes?: Int32Array;
   /** How many rows and columns there were, if one of the two sets has been emptied since. */
   sizes?: number[];
   mean: number;
@@ -44,7 +56,10 @@ export function countPerRow(starts: Int32Array): Int32Array {
 }
 
 /** Cells per row and per column, held or not. */
-export function countsIn({ census, starts, columns }: Cells, columnCount: number): Int32Array[] {
+export function countsIn(
+  { census, starts, columns }: Pick<Cells, "census" | "starts" | "columns">,
+  columnCount: number,
+): Int32Array[] {
   return census?.counts ?? [countPerRow(starts), countPerColumn(columns, columnCount)];
 }
 
@@ -67,6 +82,18 @@ export function startsOf(counts: Int32Array): Int32Array {
   return starts;
 }
 
+function eventsOfCells(events: Events, cells: Int32Array): Events {
+  const starts = startsOf(cells.map((cell) => events.starts[cell + 1] - events.starts[cell]));
+  const pick = (array: Values) => {
+    const picked = new Float64Array(starts[cells.length]);
+    for (let n = 0; n < cells.length; n++)
+      for (let event = starts[n]; event < starts[n + 1]; event++)
+        picked[event] = array[events.starts[cells[n]] + event - starts[n]];
+    return picked;
+  };
+  return { starts, times: pick(events.times), values: pick(events.values) };
+}
+
 /** The same view with only the cells for which `keep` holds. All ids stay. */
 export function filterCells<T extends Cells>(view: T, keep: (cell: number) => boolean): T {
   const kept = new Int32Array(view.columns.length);
@@ -82,7 +109,8 @@ export function filterCells<T extends Cells>(view: T, keep: (cell: number) => bo
     return picked;
   };
   const { columns, values, weights, times } = view;
-  const extras = { weights: weights && pick(weights), times: times && pick(times) };
+  const events = view.events && eventsOfCells(view.events, kept.subarray(0, count));
+  const extras = { weights: weights && pick(weights), times: times && pick(times), events };
   return { ...view, starts, columns: pick(columns), values: pick(values), ...extras };
 }
 
@@ -92,4 +120,18 @@ export function narrowed(values: Values): Values {
   for (let n = 0; n < values.length; n++)
     if (values[n] !== Math.fround(values[n]) && !Number.isNaN(values[n])) return values;
   return new Float32Array(values);
+}
+
+/** By column: the cells with a negative count. Undefined if there are none. */
+export function countDislikes(
+  { columns, values }: Pick<Cells, "columns" | "values">,
+  columnCount: number,
+): Int32Array | undefined {
+  let dislikes: Int32Array | undefined;
+  for (let cell = 0; cell < columns.length; cell++) {
+    if (values[cell] >= 0) continue;
+    dislikes ??= new Int32Array(columnCount);
+    dislikes[columns[cell]]++;
+  }
+  return dislikes;
 }

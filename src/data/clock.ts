@@ -35,5 +35,6 @@ export function timeText(time: number, typical: number): string {
 
 /** What is left of a weight after so many half-lives. */
 export function aged(weight: number, halfLives: number): number {
-  return Math.max(weight * 0.5 ** Math.max(halfLives, 0), Math.min(weight, LEAST_FADE));
+  const size = Math.abs(weight);
+  return Math.sign(weight) * Math.max(size * 0.5 ** Math.max(halfLives, 0), Math.min(size, LEAST_FADE));
 }

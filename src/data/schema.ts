@@ -8,7 +8,10 @@ export const NUMBER_TYPES = ["number", "count", "positive", "binary"] as const;
 export type NumberType = (typeof NUMBER_TYPES)[number];
 
 /** A column's type, as users see it. */
-export type ColumnType = NumberType | VariableType;
+export type ColumnType = NumberType | VariableType | "embedding";
+
+/** What a column of the type `text` holds, if not words. */
+export type TextForm = "tags" | "embedding";
 
 /** A normal law on a scale: see `Unit`. */
 export type Law = Pick<Unit, "centre" | "scale" | "pivot">;
@@ -25,6 +28,10 @@ export interface Variable {
   law?: Law;
   /** Of a date: its ISO 8601 form with zeros for digits. */
   dateFormat?: string;
+  /** Of text. */
+  form?: TextForm;
+  /** Of text: whether rows are compared by it. See observe/content.ts. */
+  isUsed?: boolean;
 }
 
 /** What a view's values mean. It is decided when the view is first fitted, and saved in the model. */
@@ -34,7 +41,8 @@ export interface Schema {
   units: Units;
 }
 
-export function columnTypeOf({ type, levels, numberType }: Variable): ColumnType {
+export function columnTypeOf({ type, levels, numberType, form }: Variable): ColumnType {
+  if (form === "embedding") return form;
   return numberType ?? (type === "category" && levels?.length === 2 ? "binary" : type);
 }
 
@@ -62,5 +70,5 @@ export function categoriesOf(variables: readonly Variable[]): { column: Id; leve
 }
 
 export function unusedOf(variables: readonly Variable[]): Id[] {
-  return variables.filter(({ type }) => type === "text").map(({ id }) => id);
+  return variables.filter(({ type, isUsed }) => type === "text" && !isUsed).map(({ id }) => id);
 }

@@ -2,7 +2,7 @@ import type { Pause } from "../engine/pause.js";
 import type { Cells } from "./cells.js";
 import type { Clock } from "./clock.js";
 import type { Id } from "./ids.js";
-import type { Variable } from "./schema.js";
+import type { TextForm, Variable } from "./schema.js";
 
 /**
  * - `table`: each column is a variable with its own unit, offset and noise.
@@ -29,6 +29,24 @@ export interface KeptReading {
   notMissing?: KeptReading["missing"];
 }
 
+/** A table's column of text, as it was given. */
+export interface Texts {
+  variable: Variable;
+  rowIds: Id[];
+  values: readonly unknown[];
+}
+
+/** What a model keeps of such a column: compressed rows of terms. It has ids of its own, so it stays as it is when its table's set changes. */
+export interface Content extends Pick<Cells, "starts" | "columns" | "values"> {
+  variable: Id;
+  form?: TextForm;
+  ids: Id[];
+  /** Sorted as ids are. */
+  terms: string[];
+  /** By term, once some have gone: its place in the fit. */
+  origins?: Int32Array;
+}
+
 /** A view in the one form that the rest of pcmf reads. Ids are sorted, and no cell is missing, repeated or of weight 0. */
 export interface ViewData extends Cells {
   name: string;
@@ -42,6 +60,11 @@ export interface ViewData extends Cells {
   /** Which sides have positions in place of ids, and so must match their set in size. */
   positional: [rows: boolean, columns: boolean];
   variables: Variable[];
+  texts?: Texts[];
+  /** Returns of purchases that the view lacks. Only an update can use them, since its model may have those. */
+  returns?: Cells;
+  /** In a fit: those of the texts that are used. */
+  contents?: Content[];
   /** A lone column of whole numbers may be the codes of a category, unless its type was given. */
   mayBeCodes: boolean;
   /** By side: whether the set's name is a default, which neither the user nor a reader of files has checked. */

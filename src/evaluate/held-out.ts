@@ -1,18 +1,15 @@
 // Scores held-out cells one row at a time, so that comparisons can treat rows as the independent units.
-import { mean, range } from "../arrays.js";
-import { findId, type Id } from "../data/ids.js";
+import { range } from "../arrays.js";
+import type { Id } from "../data/ids.js";
 import { type Summary, summarise, summariseColumns } from "../data/summary.js";
 import type { ViewData } from "../data/view.js";
 import type { Fitted, FittedView } from "../model/fitted.js";
-import { countsOf, lineOf } from "../model/lines.js";
 import { findCoded, setOn } from "../model/lookup.js";
 import { predictCoded, predictValue } from "../model/predict.js";
 import { rankCountsOf } from "../model/ranks.js";
-import { ownPlaces, recommend } from "../model/recommend.js";
 import { subjectOf } from "../model/subject.js";
 import { observationOf } from "../observe/kinds.js";
 import { placeVariables } from "../observe/variables.js";
-import { type RankingScores, rankingScores } from "./metrics.js";
 
 /** One held-out row's results, for the model and for the trivial baseline. */
 export interface RowResult<T> {
@@ -21,7 +18,7 @@ export interface RowResult<T> {
   baseline: T;
 }
 
-function rowsOf(test: ViewData): { row: Id; cells: number[] }[] {
+export function rowsOf(test: ViewData): { row: Id; cells: number[] }[] {
   const { rowIds, starts } = test;
   return rowIds
     .map((row, place) => ({ row, cells: range(starts[place + 1] - starts[place], starts[place]) }))
@@ -86,46 +83,5 @@ export function heldOutLevels(fitted: Fitted, view: FittedView, test: ViewData):
       const { value: guess } = predictCoded(fitted, view, subjectOf(fitted, view.placements[0].set, row), trained);
       return [{ row, model: isRight(guess), baseline: isRight(commonest) }];
     });
-  });
-}
-
-/**
- * Top-`count` scores beside those of ranking by popularity, for rows with training cells. Every held-out
- * cell of an implicit view is relevant; of ratings, those at or above the training mean.
- */
-export function heldOutRankings(
-  fitted: Fitted,
-  view: FittedView,
-  test: ViewData,
-  count: number,
-): RowResult<RankingScores>[] {
-  const [rowIds, columnIds] = view.placements.map(({ set }) => fitted.sets[set].ids);
-  const [rowCounts, popularity] = countsOf(view, fitted);
-  const popular = range(columnIds.length).sort((a, b) => popularity[b] - popularity[a]);
-  const threshold = observationOf(view).isMeasured ? mean(view.values) : 0;
-  return rowsOf(test).flatMap(({ row, cells }) => {
-    const place = findId(rowIds, row);
-    const relevant = new Set(
-      cells.filter((cell) => test.values[cell] >= threshold).map((cell) => String(test.columnIds[test.columns[cell]])),
-    );
-    if (place < 0 || rowCounts[place] === 0 || relevant.size === 0) return [];
-    const seen = new Set([...lineOf(fitted, view, 0, place).neighbours, ...ownPlaces(fitted, view, 0, row)]);
-    const score = (ids: Id[]) =>
-      rankingScores(
-        ids.map((id) => relevant.has(String(id))),
-        relevant.size,
-        count,
-      );
-    const trivial = popular
-      .slice(0, count + seen.size)
-      .filter((column) => !seen.has(column))
-      .slice(0, count);
-    return [
-      {
-        row,
-        model: score(recommend(fitted, view, row, { count }).map(({ id }) => id as Id)),
-        baseline: score(trivial.map((column) => columnIds[column])),
-      },
-    ];
   });
 }

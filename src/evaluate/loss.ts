@@ -3,7 +3,8 @@ import type { ViewData, ViewKind } from "../data/view.js";
 import { findView } from "../model/lookup.js";
 import { fittedOf, type ReadOnlyModel } from "../model/model.js";
 import { observationOf } from "../observe/kinds.js";
-import { heldOutErrors, heldOutRankings } from "./held-out.js";
+import { heldOutErrors } from "./held-out.js";
+import { heldOutLists } from "./held-out-lists.js";
 
 /** A held-out row's loss: summed squared errors over `count` cells, or 1 − NDCG@10 with a count of 1. */
 export interface RowLoss {
@@ -22,7 +23,8 @@ export function rowLosses(model: ReadOnlyModel, test: ViewData): RowLoss[] {
   const fitted = fittedOf(model);
   const view = findView(fitted, test.name);
   if (isRanked(view)) {
-    return heldOutRankings(fitted, view, test, 10).map((own) => ({
+    const known = heldOutLists(fitted, test, { count: 10 });
+    return (known.length > 0 ? known : heldOutLists(fitted, test, { count: 10 }, "new")).map((own) => ({
       row: String(own.row),
       count: 1,
       model: 1 - own.model.ndcg,

@@ -1,6 +1,7 @@
 import { range } from "../arrays.js";
 import { fraction, knownOptions, oneOf, wholeNumber } from "../checks.js";
 import { filterCells } from "../data/cells.js";
+import { filterEvents } from "../data/events.js";
 import type { ViewData, Views } from "../data/view.js";
 import { PcmfError, show, showAll } from "../errors.js";
 import { originalsOf } from "../fit/validation/copies.js";
@@ -11,9 +12,9 @@ import { observationOf } from "../observe/kinds.js";
 import { createRandom, type Random, type Seed, shuffled } from "../random.js";
 
 export interface FoldOptions {
-  /** Hold out single cells, whole rows of a view, or the latest cells. Default `"cell"`. */
-  by?: "cell" | "row" | "time";
-  /** The views to hold cells out of. Default: all. The others go whole into training. */
+  /** Hold out single cells, whole rows or whole columns of a view, or the latest events. Default `"cell"`. */
+  by?: "cell" | "row" | "column" | "time";
+  /** The views to hold cells out of. Default: all, but by column no table. The others go whole into training. */
   views?: readonly string[];
   seed?: Seed;
 }
@@ -32,9 +33,15 @@ export interface Split {
  * The group that each cell is held out with, and the number of groups. As in a fit's own validation, a table's variables
  * that go missing together stay together, and so do the copies of a row.
  */
-function groupCells(data: ViewData, by: "cell" | "row" | "time"): [Int32Array, number] {
+function groupCells(data: ViewData, by: FoldOptions["by"]): [Int32Array, number] {
   const { starts, columns } = data;
   const isTable = observationOf(data).hasVariables;
+  if (by === "column" && isTable)
+    throw new PcmfError(
+      "bad-option",
+      `View ${show(data.name)} is a table, whose columns cannot be held out. Split it by cell or row.`,
+    );
+  if (by === "column") return [columns, data.columnIds.length];
   const bundles = isTable ? bundlesOf([data])[0] : undefined;
   const originals = isTable ? originalsOf([data]) : undefined;
   const numbers = new Int32Array(columns.length);
@@ -52,27 +59,31 @@ function groupCells(data: ViewData, by: "cell" | "row" | "time"): [Int32Array, n
   return [numbers, count];
 }
 
-/** Each cell's place in [0, 1): random, or its position in time. Cells of one moment share a place. */
-function placesOf(data: ViewData, by: "cell" | "row" | "time", random: Random): Float64Array {
-  const { times } = data;
-  if (by !== "time") {
-    const [groups, count] = groupCells(data, by);
-    const order = shuffled(count, random);
-    return Float64Array.from(groups, (group) => (order[group] + 0.5) / count);
-  }
+/** Gives the part of a view whose places in [0, 1) are wanted. */
+type Cutter = (isWanted: (place: number) => boolean) => ViewData;
+
+function randomCutter(data: ViewData, by: FoldOptions["by"], random: Random): Cutter {
+  const [groups, count] = groupCells(data, by);
+  const order = shuffled(count, random);
+  return (isWanted) => filterCells(data, (cell) => isWanted((order[groups[cell]] + 0.5) / count));
+}
+
+/** An event's place is its position in time. Those of one moment share a place. */
+function timeCutter(data: ViewData): Cutter {
+  const { times, events } = data;
   if (!times)
     throw new PcmfError(
       "bad-option",
       `View ${show(data.name)} has no times to split by. Give it some, or name the views to split.`,
     );
-  const first = new Map<number, number>();
-  times
-    .slice()
-    .sort()
-    .forEach((time, position) => {
-      if (!first.has(time)) first.set(time, position);
-    });
-  return Float64Array.from(times, (time) => ((first.get(time) as number) + 0.5) / times.length);
+  const sorted = (events?.times ?? times).slice().sort();
+  const places = new Map<number, number>();
+  for (const [position, time] of sorted.entries())
+    if (!places.has(time)) places.set(time, (position + 0.5) / sorted.length);
+  return (isWanted) =>
+    events
+      ? filterEvents(data, (_, time) => isWanted(places.get(time) as number))
+      : filterCells(data, (cell) => isWanted(places.get(times[cell]) as number));
 }
 
 /** Names the stream of random numbers that splits a view. */
@@ -83,23 +94,27 @@ function byName({ name }: ViewData): string {
 }
 
 function splitter(views: Views, options: FoldOptions, streamOf: StreamOf): (from: number, to: number) => Split {
-  const by = oneOf("by", options.by ?? "cell", ["cell", "row", "time"] as const);
+  const by = oneOf("by", options.by ?? "cell", ["cell", "row", "column", "time"] as const);
   const all = readViews(views);
   const names = all.map(({ name }) => name);
   const stray = options.views?.find((name) => !names.includes(name));
   if (stray !== undefined)
     throw new PcmfError("unknown-view", `There is no view ${show(stray)} to split. The views are ${showAll(names)}.`);
-  const places = all.map((data) =>
-    (options.views ?? names).includes(data.name)
-      ? placesOf(data, by, createRandom(options.seed ?? 0, `split ${streamOf(data, all)}`))
-      : undefined,
-  );
+  const cutters = all.map((data) => {
+    if (!(options.views?.includes(data.name) ?? (by !== "column" || !observationOf(data).hasVariables)))
+      return undefined;
+    return by === "time"
+      ? timeCutter(data)
+      : randomCutter(data, by, createRandom(options.seed ?? 0, `split ${streamOf(data, all)}`));
+  });
+  if (!cutters.some(Boolean))
+    throw new PcmfError("bad-option", "No view is left to split. By column, that takes ratings or clicks.");
   return (from, to) => {
     const part = (held: boolean) =>
       all.flatMap((data, view) => {
-        const own = places[view];
-        if (!own) return held ? [] : [[data.name, viewOf(data)]];
-        return [[data.name, viewOf(filterCells(data, (cell) => (own[cell] >= from && own[cell] < to) === held))]];
+        const cut = cutters[view];
+        if (!cut) return held ? [] : [[data.name, viewOf(data)]];
+        return [[data.name, viewOf(cut((place) => (place >= from && place < to) === held))]];
       });
     return { train: Object.fromEntries(part(false)), test: Object.fromEntries(part(true)) };
   };
@@ -115,13 +130,13 @@ export function splitOnce(views: Views, options: SplitOptions, streamOf: StreamO
 }
 
 export function splitInFolds(views: Views, count: number, options: FoldOptions, streamOf: StreamOf): Split[] {
-  oneOf("by", options.by ?? "cell", ["cell", "row"]);
+  oneOf("by", options.by ?? "cell", ["cell", "row", "column"]);
   wholeNumber("The number of folds", count, 2, 1000);
   const between = splitter(views, options, streamOf);
   return range(count).map((fold) => between(fold / count, (fold + 1) / count));
 }
 
-/** Splits views into cells to fit and cells to test on. Repeated cells are merged first, and both parts keep every id. */
+/** Splits views into cells to fit and cells to test on. Repeated cells are merged first, except by time. Both parts keep every id. */
 export function split(views: Views, options: SplitOptions = {}): Split {
   knownOptions("split()", options, ["by", "views", "seed", "fraction"]);
   return splitOnce(views, options, byName);

@@ -61,9 +61,20 @@ export function copyOut(
     }),
   );
   const views = state.views.map((own, index): FittedView => {
-    const { name, starts, columns, values, weights, weightUnit = 1, census, reading, variables } = dataset.views[index];
+    const {
+      name,
+      starts,
+      columns,
+      values,
+      weights,
+      weightUnit = 1,
+      census,
+      reading,
+      variables,
+      contents,
+    } = dataset.views[index];
     const { units, spread } = scalings[index];
-    const cells = { starts, columns, values, weights, weightUnit: weights && weightUnit, census, reading };
+    const cells = { starts, columns, values, weights, weightUnit: weights && weightUnit, census, reading, contents };
     return { name, ...activePart(state, own), schema: { variables, units }, ...cells, spread, shares: [], residual: 1 };
   });
   return { factorUnit: Math.sqrt(divisor), factorCount: 0, sets, views };

@@ -1,11 +1,15 @@
+import { countDislikes } from "../data/cells.js";
 import { cellCount, type Dataset, joinViews } from "../data/dataset.js";
 import type { Views } from "../data/view.js";
-import { createPause, type Pause } from "../engine/pause.js";
+import { createPause, mapWithPauses, type Pause } from "../engine/pause.js";
 import { badInput, PcmfError, showAll } from "../errors.js";
 import { checkedViews, readViewsWithPauses } from "../input/read-views.js";
+import { withContents, withUsedTexts } from "../input/used-texts.js";
 import type { Fitted, Settings } from "../model/fitted.js";
+import { setOn } from "../model/lookup.js";
 import { fittedOf, type ReadOnlyModel } from "../model/model.js";
 import { allFinite } from "../model/soundness.js";
+import { observationOf } from "../observe/kinds.js";
 import { createRandom } from "../random.js";
 import { Model } from "../update/model.js";
 import type { AutomaticPath } from "./automatic/paths.js";
@@ -14,8 +18,7 @@ import { fitFixed } from "./fixed/run.js";
 import { type Backend, type Job, MEMORY, runJob, type Setup } from "./job.js";
 import { type CommonOptions, resolveSettings } from "./options.js";
 import { type FitPlan, planFit } from "./plan.js";
-import { prepare, type Tuning } from "./prepare.js";
-import { tune } from "./ranking/tuning.js";
+import { prepare } from "./prepare.js";
 import { dataRemarks, fitRemarks, modelRemarks } from "./remarks.js";
 import { stackViews } from "./stacking/run.js";
 import { checkLinks } from "./unlinked.js";
@@ -34,10 +37,14 @@ export interface FitOptions extends CommonOptions {
 async function readInput(
   views: Views,
   pause: Pause,
+  isAutomatic: boolean,
   earlier?: Fitted,
 ): Promise<{ dataset: Dataset; linkRemarks: string[] }> {
   const read = await readViewsWithPauses(views, pause, earlier && ((name) => earlierVariables(earlier, name)));
-  const dataset = joinViews(earlier ? inEarlierOrder(read, earlier) : read);
+  const described = await mapWithPauses(pause, read, (view) =>
+    withContents(view, isAutomatic ? withUsedTexts(view, read) : view.variables),
+  );
+  const dataset = joinViews(earlier ? inEarlierOrder(described, earlier) : described);
   if (earlier) checkSameViews(dataset, earlier);
   if (cellCount(dataset) > 0) return { dataset, linkRemarks: checkLinks(read) };
   throw badInput(
@@ -84,6 +91,8 @@ async function learn(setup: Setup, plan: FitPlan, firstRows: number): Promise<Fi
     ...outcome.parameters,
   };
   checkFinite(fitted);
+  for (const view of fitted.views.filter((each) => observationOf(each).absentIsZero))
+    view.dislikes = view.census ? view.census.dislikes : countDislikes(view, setOn(fitted, view, 1).ids.length);
   const trials = outcome.trialModels?.map((model, trial) => trialOf(model, hidden[trial]));
   if (trials) fitted.report.heldOut = await stackViews(setup, fitted, trials);
   return fitted;
@@ -107,28 +116,16 @@ export async function fitAlong(
   const given = input?.start === undefined ? undefined : fittedOf(input.start);
   // What the caller owns is read before the first pause, after which it may be changed.
   const names = checkedViews(views).map(([name]) => name);
-  const asked = resolveSettings(input, given?.views.map(({ name }) => name) ?? names, given?.settings);
+  const settings = resolveSettings(input, given?.views.map(({ name }) => name) ?? names, given?.settings);
   const pause = createPause(input.signal);
   const options = { ...input };
-  const { dataset, linkRemarks } = await readInput(views, pause, given);
-  const learnsAll = asked.mode === "automatic" && !given;
+  const { dataset, linkRemarks } = await readInput(views, pause, settings.mode === "automatic", given);
+  const learnsAll = settings.mode === "automatic" && !given;
   const order = learnsAll ? orderByContent(dataset) : givenOrder(dataset);
   const arranged = arrange(dataset, order);
-  const planFor = async (tuning?: Tuning) => {
-    const settings = { ...asked, confidence: tuning?.confidence ?? asked.confidence };
-    const prepared = await prepare(arranged, settings, pause, {
-      earlier: given,
-      sharesAll,
-      tuning,
-      scale: backend.scale,
-    });
-    const { data, restore } = independentRows(prepared, settings);
-    return { settings, data, restore, plan: planFit(data, settings, options, given, path) };
-  };
-  // A fit that will be refused is refused before any tuning.
-  const untuned = await planFor();
-  const tuning = learnsAll && (await tune(arranged, asked, options));
-  const { settings, data, restore, plan } = tuning ? await planFor(tuning) : untuned;
+  const prepared = await prepare(arranged, settings, pause, { earlier: given, sharesAll, scale: backend.scale });
+  const { data, restore } = independentRows(prepared, settings);
+  const plan = planFit(data, settings, options, given, path);
   await pause();
   const remarks = [...linkRemarks.map((text) => ({ text })), ...dataRemarks(dataset)];
   await pause();
@@ -146,6 +143,9 @@ export async function fitAlong(
  * @example
  * const model = await fit({ genes: table(genes, { row: "id" }), lipids: table(lipids, { row: "id" }) });
  */
-export function fit(views: Views, options: FitOptions = {}): Promise<Model> {
+export function fit<Given extends Views>(
+  views: Given,
+  options: FitOptions = {},
+): Promise<Model<`${keyof Given & (string | number)}`>> {
   return fitAlong({}, views, options);
 }

@@ -20,7 +20,7 @@ export interface CommonOptions {
   members?: readonly string[];
   /** With fixed ranks, `false` fits the values as they are, without means, offsets or column scales. Default true. */
   offsets?: boolean;
-  /** How much more a typical present cell of an implicit view weighs than an absent one. Default: tuned by a large automatic fit, and otherwise 8. */
+  /** How much more a typical present cell of an implicit view weighs than an absent one. Default 8. */
   confidence?: number;
   /** Default 0. The same views, options and seed give the same bytes. */
   seed?: Seed;

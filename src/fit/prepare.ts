@@ -12,19 +12,7 @@ import { learnerOf, observationOf } from "../observe/kinds.js";
 import type { Learner, Scaling } from "../observe/observation.js";
 import { withNumberTypes } from "../observe/skewed.js";
 
-/** What hidden pairs chose for the implicit views: see ranking/tuning.ts. */
-export interface Tuning {
-  /** The one that was tried. */
-  view: string;
-  /** The number of factors that they start with, as far as the cap allows. */
-  rank: number;
-  /** A multiple of the usual ridge. */
-  ridge: number;
-  confidence: number;
-}
-
 export interface Prepared {
-  tuning?: Tuning;
   dataset: Dataset;
   graph: Graph;
   /** Whether an automatic fit holds every factor active, and equally strong, in all linked views. */
@@ -91,9 +79,8 @@ export async function prepare(
   {
     earlier,
     sharesAll = false,
-    tuning,
     scale,
-  }: { earlier?: Fitted; sharesAll?: boolean; tuning?: Tuning } & Partial<Pick<Learner, "scale">> = {},
+  }: { earlier?: Fitted; sharesAll?: boolean } & Partial<Pick<Learner, "scale">> = {},
 ): Promise<Prepared> {
   const links = graphOf(given.map((view) => view.sets));
   // Views on a cycle would use their factor scales to differ.
@@ -120,7 +107,6 @@ export async function prepare(
     dataset: { sets, views },
     graph,
     sharesAll,
-    tuning,
     ...(isExtreme ? await scaled(4 ** Math.round(Math.log2(largest) / 2)) : plain),
   };
 }

@@ -37,7 +37,8 @@ const COUNTS_AS_RATINGS =
 export function dataRemarks({ views }: Dataset): Remark[] {
   return views.flatMap((view) => {
     const [name, unused] = [`View ${show(view.name)}`, unusedOf(view.variables)];
-    if (cellsIn(view) === 0 && unused.length === 0) return [{ text: `${name} has no observed cells.` }];
+    if (cellsIn(view) === 0 && unused.length === 0 && !view.contents)
+      return [{ text: `${name} has no observed cells.` }];
     const listed = (what: string, ids: Id[], quotesCells?: boolean) =>
       ids.length > 0 ? [{ text: `${name} has ${what}: ${showAll(ids)}.`, quotesCells }] : [];
     const isRatings = observationOf(view).isMeasured && !observationOf(view).hasVariables;

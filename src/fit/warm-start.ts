@@ -13,12 +13,12 @@ import type { State } from "../solve/state.js";
 import { hasUnanchoredBlock } from "./anchoring.js";
 
 /**
- * The types to read a view with. Numbers and free text are judged again, since more rows may show them to be a
+ * The types to read a view with. Numbers and unused text are judged again, since more rows may show them to be a
  * category. Only a lone column of numbers is held to its type, as it could be taken for codes.
  */
 export function earlierVariables(earlier: Fitted, name: string): Variable[] {
   const view = earlier.views.find((own) => own.name === name);
-  const fitted = view ? typedVariables(earlier, view).filter(({ type }) => type !== "text") : [];
+  const fitted = view ? typedVariables(earlier, view).filter(({ type, isUsed }) => type !== "text" || isUsed) : [];
   return fitted.length === 1 ? fitted : fitted.filter(({ type }) => type !== "number");
 }
 

@@ -4,6 +4,7 @@ import { isUsable, toNumber } from "../data/values.js";
 import { LIST_SEPARATOR, levelsOf } from "../observe/category.js";
 import { toCensored } from "../observe/censored.js";
 import { toTime } from "../observe/date.js";
+import { areEmbeddings } from "../observe/terms.js";
 import { lawOf } from "./law.js";
 
 /**
@@ -18,7 +19,7 @@ const MOST_ORDERED_LEVELS = 20;
 /** Such as `<0.01`, `~5` or `$12`: no plain number, but no level either. */
 const NEAR_NUMBER = /^[<>≤≥~=$€£\s]*[+-]?[\d.,]*\d\s*[%$€£]?$/;
 
-export const DECLARED_TYPES = [...NUMBER_TYPES, "category", "ordered", "date"] as const;
+export const DECLARED_TYPES = [...NUMBER_TYPES, "category", "ordered", "date", "text", "embedding"] as const;
 
 /** The name of a type, or the levels of an ordered column from the lowest on. */
 export type DeclaredType = (typeof DECLARED_TYPES)[number] | readonly GivenId[];
@@ -37,10 +38,18 @@ function findLevels(values: readonly unknown[], list: boolean, most = Infinity):
   return { levels: sortIds([...distinct]).ids, mentions };
 }
 
+function isList(value: unknown): boolean {
+  return Array.isArray(value) || (typeof value === "string" && value.includes(LIST_SEPARATOR));
+}
+
+/** Tags and words alike may have a bar here and there, but only tags have one in most values. */
+function asText(id: Id, values: readonly unknown[]): Variable {
+  const given = values.filter((value) => !Number.isNaN(toNumber(value)));
+  return 2 * given.filter(isList).length > given.length ? { id, type: "text", form: "tags" } : { id, type: "text" };
+}
+
 function asCategory(id: Id, values: readonly unknown[], declared: boolean): Variable {
-  const list = values.some(
-    (value) => Array.isArray(value) || (typeof value === "string" && value.includes(LIST_SEPARATOR)),
-  );
+  const list = values.some(isList);
   const most = declared ? Infinity : list ? LEVELS.few : LEVELS.most;
   const { levels, mentions } = findLevels(values, list, most);
   const repeats =
@@ -49,7 +58,7 @@ function asCategory(id: Id, values: readonly unknown[], declared: boolean): Vari
       : LEVELS.uses * levels.length <= mentions && levels.length * mentions <= LEVELS.cells;
   return declared || (repeats && levels.length <= most)
     ? { id, type: list ? "list" : "category", levels }
-    : { id, type: "text" };
+    : asText(id, values);
 }
 
 /** Orders levels such as `<1`, `1`, `2-5` and `5+` by their first numbers. It has none unless that tells them all apart. */
@@ -93,6 +102,7 @@ function areMostlyDates(values: readonly unknown[]): boolean {
 
 /** A few words among numbers or dates are strays, never a category. */
 function inferVariable(id: Id, values: readonly unknown[]): Variable {
+  if (areEmbeddings(values)) return { id, type: "text", form: "embedding" };
   if (areCodes(values)) return asCategory(id, values, false);
   const words = values.filter((value) => !isUsable(toNumber(value)));
   if (words.length === 0) return { id, type: "number" };
@@ -117,6 +127,8 @@ function declareVariable(id: Id, values: readonly unknown[], type: DeclaredType)
   if (typeof type !== "string") return { id, type: "ordered", levels: levelsOf(type, false) };
   if (type === "ordered") return asOrdered(id, values);
   if (type === "date") return asDate(id, values);
+  if (type === "text") return { ...asText(id, values), isUsed: true };
+  if (type === "embedding") return { id, type: "text", form: type, isUsed: true };
   const areLevels = type === "binary" && !values.every((value) => [0, 1, Number.NaN].includes(toNumber(value) ?? 2));
   if (type === "category" || areLevels) return asCategory(id, values, true);
   return asNumber({ id, type: "number", numberType: type }, values);

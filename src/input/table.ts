@@ -3,7 +3,7 @@ import { Growing } from "../data/growing.js";
 import { compareIds, type GivenId, type Id, sortIds } from "../data/ids.js";
 import { type Variable, variablesById } from "../data/schema.js";
 import { type CellValue, isUsable } from "../data/values.js";
-import type { View, ViewData } from "../data/view.js";
+import type { Texts, View, ViewData } from "../data/view.js";
 import { mapWithPauses, type Pause } from "../engine/pause.js";
 import { PcmfError, show } from "../errors.js";
 import { levelsOf } from "../observe/category.js";
@@ -79,6 +79,7 @@ function tableReader(grid: Grid, options: TableOptions, view: string, known: rea
     );
   const [rowCodes, columnCodes, values] = [new Growing(Int32Array), new Growing(Int32Array), new Growing(Float64Array)];
   const columnIds: Id[] = [];
+  const texts: Texts[] = [];
   const readColumn = (id: Id, index: number) => {
     const column = grid.column(index);
     const variable: Variable = observation.hasVariables
@@ -88,6 +89,7 @@ function tableReader(grid: Grid, options: TableOptions, view: string, known: rea
       codecOf(variable),
       (row: number, fault: Fault) => new StrayCell(grid, view, row, index, ...fault),
     ];
+    if (variable.type === "text") texts.push({ variable, rowIds: grid.rowIds, values: column });
     const third = variable.levels && declared.get(String(id)) === "binary" ? rowOfThirdLevel(column) : -1;
     if (third >= 0) throw stray(third, thirdLevel(variable));
     for (const [part, numbers] of codec.encode(column).entries()) {
@@ -125,6 +127,7 @@ function tableReader(grid: Grid, options: TableOptions, view: string, known: rea
       columnIds: columns.ids,
       positional,
       variables: observation.hasVariables ? inFixedOrder(variables) : [],
+      texts,
       mayBeCodes: observation.hasVariables && ![declared, earlier].some((types) => types.has(String(columnIds[0]))),
     };
   };
@@ -164,7 +167,7 @@ function refuseRepeats(view: string, side: string, ids: Id[], places: Int32Array
 
 /**
  * A view given as a table: records with an id field, an Arrow table, an array of rows, or a flat array and its shape.
- * Each column gets a type from its values. Text that is neither a category nor a date is reported as unused.
+ * Each column gets a type from its values. Free text, long lists and embeddings describe items that are recommended, and are otherwise unused.
  *
  * @example
  * table(patients, { row: "id" })

@@ -22,6 +22,7 @@ export function withoutCells(fitted: Fitted, onlySamples = false): Fitted {
           columns: new Int32Array(),
           values: new Float32Array(),
           weights: undefined,
+          times: view.times && new Float32Array(),
         },
   );
   return { ...fitted, views };

@@ -1,115 +1,99 @@
-import { range, sum } from "../arrays.js";
-import { wholeNumber } from "../checks.js";
+import { sum } from "../arrays.js";
+import { flag, wholeNumber } from "../checks.js";
 import type { GivenId, Id } from "../data/ids.js";
-import type { Term } from "../engine/records.js";
-import { withScratch } from "../engine/scratch.js";
-import type { Workspace } from "../engine/workspace.js";
-import { trianglePlace } from "../linalg/triangle.js";
-import { PREDICTORS } from "../predictors/predictors.js";
+import { partsOfCells } from "../scorers/history.js";
+import type { Context, Part, Row } from "../scorers/scorer.js";
 import { describeColumn } from "./columns.js";
-import { companionsOf, lateWeight } from "./companions.js";
+import { stackedParts } from "./factor-parts.js";
 import type { Fitted, FittedView } from "./fitted.js";
+import { emptyLine } from "./lines.js";
 import { setOn, unknownId } from "./lookup.js";
-import { lineTerm } from "./solve-one.js";
-import { termsOf } from "./stack.js";
-import { type Entity, lineIn, queryOf, type Subject, subjectOf, trainedSubject } from "./subject.js";
+import { FACTORS, kindOf, rowSignals, situationOf, Weighing } from "./ranker.js";
+import { type Entity, lineIn, type Subject, subjectOf } from "./subject.js";
 import { checkHasCells } from "./without-cells.js";
 
-/** One of a row's cells, and how much it raised a prediction. */
+/** One of a row's cells, and how much it raised a score. */
 export interface Contribution {
   view: string;
   /** The id across the cell from the row. */
   id: Id;
   value: number;
   contribution: number;
+  /** The scorer through which it gave most. */
+  scorer: string;
+  /** If their content counted: what this id and the column have in common, such as `title=lamp`. */
+  features?: string[];
 }
 
-/** For each cell of a term, its part of the right-hand side, w · target · v, times `direction`. */
-function partsAlong(workspace: Workspace, term: Term, count: number, direction: number[]): number[] {
-  const read = (address?: number) => (address ? workspace.floats(address, count) : new Float32Array(count).fill(1));
-  const [values, cellWeights, neighbourWeights] = [term.values, term.cellWeights, term.neighbourWeights].map(read);
-  return range(count).map((cell) => {
-    const neighbour = workspace.floats((term.means as number) + cell * term.stride, term.stride / 4);
-    const target = values[cell] - (neighbour[term.neighbourOffset] ?? 0);
-    const weight = cellWeights[cell] * neighbourWeights[cell] + (term.background ? 1 : 0);
-    const along = sum(term.coordinates.map((own, k) => direction[own] * (k < term.rank ? neighbour[k] : 1)));
-    return (term.weight as number) * weight * target * along;
+export interface ExplainOptions {
+  /** How many to return. Default 10. */
+  count?: number;
+  /** Explain the score in a list that has this option. Default false. */
+  includeSeen?: boolean;
+}
+
+type ScoredPart = Part & { scorer: string };
+
+/** Each signal's part in the score is shared among the cells that it comes from. */
+function rankerParts(weighing: Weighing, row: Row, column: Subject): ScoredPart[] {
+  const { context } = weighing;
+  const signals = rowSignals(context.view.ranker?.scorers ?? {}, context, row);
+  return weighing.terms(signals, undefined, row.line.neighbours).flatMap((term) => {
+    const parts = term.signal.partsOf?.(column) ?? [];
+    const scale = term.signal.areExact
+      ? weighing.weightFor(term.name, column)
+      : weighing.partFor(term, column) / sum(parts.map(({ amount }) => amount));
+    if (!Number.isFinite(scale)) return [];
+    return parts.map((part) => ({ ...part, amount: scale * part.amount, scorer: kindOf(term.name) }));
   });
 }
 
-/**
- * A row's vector is C · Σ w · target · v over its cells, plus its prior, with C its covariance. So the factors' prediction for
- * a column with vector q is a sum over those cells of w · target · vᵀ C q. This gives those parts, by line.
- */
-function factorParts(fitted: Fitted, view: FittedView, row: Subject, column: Subject): number[][] {
-  const coordinates = range(setOn(fitted, view, 0).size);
-  const { query } = queryOf(fitted, view, 1, column.mean);
-  const covariance = row.covariance();
-  const direction = coordinates.map((a) => sum(coordinates.map((b) => covariance[trianglePlace(a, b)] * query[b])));
-  return row
-    .lines()
-    .map((line) =>
-      withScratch((workspace) =>
-        partsAlong(workspace, lineTerm(workspace, fitted, line), line.neighbours.length, direction),
-      ),
-    );
+function predictionParts(context: Context, row: Subject, column: Subject): ScoredPart[] {
+  const amounts = stackedParts(context.fitted, context.view, row, column);
+  const parts = row.lines().flatMap((line, n) => partsOfCells(context, line, (cell) => amounts[n][cell]));
+  return parts.map((part) => ({ ...part, scorer: FACTORS }));
 }
 
-/** The same over the stack's members that are factor models. The linked factors stand in for the rest. */
-function stackedParts(fitted: Fitted, view: FittedView, row: Subject, column: Subject): number[][] {
-  const linked = factorParts(fitted, view, row, column);
-  const parts = linked.map((line) => [...line]);
-  const inView = row.lines().findIndex((line) => line.view === view && line.side === 0);
-  const members = view.members ?? {};
-  for (const { member, weight, prediction } of column.place < 0 ? [] : termsOf(fitted, view, row)) {
-    const lone = PREDICTORS[member].asFactors?.(members[member], { fitted, view, members }, row);
-    if (!lone || Number.isNaN(prediction.meanAt(column.place))) continue;
-    const [found] = factorParts(
-      lone.fitted,
-      lone.fitted.views[0],
-      lone.row,
-      trainedSubject(lone.fitted, 1, column.place),
-    );
-    for (const [n, line] of parts.entries())
-      for (const cell of line.keys()) line[cell] += weight * ((n === inView ? found[cell] : 0) - linked[n][cell]);
+/** One for each cell. */
+function contributionsOf(parts: ScoredPart[], scale: number): Contribution[] {
+  const byCell = new Map<string, ScoredPart[]>();
+  for (const part of parts) {
+    const key = JSON.stringify([part.view, String(part.id)]);
+    byCell.get(key)?.push(part) ?? byCell.set(key, [part]);
   }
-  return parts;
+  return Array.from(byCell.values(), (ofCell) => {
+    const [{ view, id, value }] = ofCell;
+    const totalOf = (scorer?: string) =>
+      sum(ofCell.map((part) => (part.scorer === (scorer ?? part.scorer) ? part.amount : 0)));
+    const scorer = ofCell
+      .map((part) => part.scorer)
+      .reduce((best, next) => (totalOf(next) > totalOf(best) ? next : best));
+    const features = ofCell.find((part) => part.features?.length)?.features;
+    return { view, id, value, contribution: scale * totalOf(), scorer, ...(features && { features }) };
+  });
 }
 
-/** The parts of the factors' score, and any companions'. */
 export function explain(
   fitted: Fitted,
   view: FittedView,
   rowId: GivenId | Entity,
   columnId: GivenId | Entity,
-  count = 10,
+  { count = 10, includeSeen }: ExplainOptions = {},
 ): Contribution[] {
   wholeNumber("count", count, 1);
-  const [row, column] = [rowId, columnId].map((who, side) => {
-    const subject = subjectOf(fitted, view.placements[side].set, who);
-    if (subject.unseen) throw unknownId(setOn(fitted, view, side), who);
-    return subject;
+  const [subject, column] = [rowId, columnId].map((who, side) => {
+    const found = subjectOf(fitted, view.placements[side].set, who);
+    if (found.unseen) throw unknownId(setOn(fitted, view, side), who);
+    return found;
   });
-  for (const own of row.place < 0 ? [] : fitted.views)
-    if (own.placements.some(({ set }) => set === view.placements[0].set)) checkHasCells(own);
-  const ranking = lineIn(fitted, row, view, 0)?.values.length ? view.ranking : undefined;
-  const weight =
-    ranking && (column.place < 0 || view.isLate?.[column.place] ? lateWeight(fitted, ranking) : ranking.factors);
-  const byLine = stackedParts(fitted, view, row, column);
-  const { scale } = describeColumn(fitted, view, column).unit;
-  const contributions = row.lines().flatMap((line, n) => {
-    const { ids } = setOn(fitted, line.view, 1 - line.side);
-    const parts = byLine[n].map((part) => (weight ?? 1) * part);
-    if (ranking && line.view === view && line.side === 0)
-      companionsOf(fitted, ranking.slopes, line).forEach(([weight, { neighbours, values }], cell) => {
-        parts[cell] += ranking.companions * weight * (values[neighbours.indexOf(column.place)] ?? 0);
-      });
-    return parts.map((part, cell) => ({
-      view: line.view.name,
-      id: ids[line.neighbours[cell]],
-      value: line.values[cell],
-      contribution: scale * part,
-    }));
-  });
+  for (const other of subject.place < 0 ? [] : fitted.views)
+    if (other.placements.some(({ set }) => set === view.placements[0].set)) checkHasCells(other);
+  const context = { fitted, view };
+  const row = { subject, line: lineIn(fitted, subject, view, 0) ?? emptyLine(view, 0) };
+  const situation = situationOf(context, row, flag("includeSeen", includeSeen));
+  const parts = situation
+    ? rankerParts(new Weighing(context, situation), row, column)
+    : predictionParts(context, subject, column);
+  const contributions = contributionsOf(parts, describeColumn(fitted, view, column).unit.scale);
   return contributions.sort((a, b) => b.contribution - a.contribution).slice(0, count);
 }

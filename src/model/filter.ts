@@ -44,3 +44,10 @@ export function mark(name: string, filter: Filter<unknown>, ids: readonly Id[]):
   known?.set(ids, { marks, entities });
   return { marks, entities };
 }
+
+/** The same filter, in a form that can be read many times. */
+export function reusable<Member>(filter?: Filter<Member>): Filter<Member> | undefined {
+  return filter === undefined || typeof filter === "function" || prepared.has(filter)
+    ? filter
+    : listOf("A filter", filter);
+}

@@ -1,8 +1,8 @@
 // Everything that a fit leaves behind. It is saved as it stands: see docs/model-format.md.
-import type { Cells, WeightedValues } from "../data/cells.js";
+import type { Cells, Values, WeightedValues } from "../data/cells.js";
 import type { Id } from "../data/ids.js";
 import type { Schema } from "../data/schema.js";
-import type { KeptReading } from "../data/view.js";
+import type { Content, KeptReading } from "../data/view.js";
 import type { Seed } from "../random.js";
 import type { ViewParameters } from "../solve/term.js";
 
@@ -15,9 +15,11 @@ export interface Patchable<Matrix extends string> {
 export interface LineCells extends WeightedValues {
   /** The place of the entity across each cell. */
   neighbours: Int32Array;
+  /** For a row of an implicit view. Only their order counts. */
+  times?: Values;
 }
 
-export interface PatchableCells extends Omit<Cells, "times"> {
+export interface PatchableCells extends Omit<Cells, "events"> {
   /** As in `Patchable`. */
   cellsAt?(side: number, place: number): LineCells;
 }
@@ -52,26 +54,37 @@ export interface Stack {
   memberQuantiles?: Record<string, Float32Array>;
 }
 
-/** The weights in an implicit view's ranking: of the factors' score, the companions', and the share of rows that have a column. */
-export interface Mix {
-  factors: number;
-  companions: number;
-  popularity: number;
-  /** The share of its weight that a cell lost with each later one of its row. The view's `weights` hold the result. */
-  decay: number;
+/**
+ * What is known of a row that asks for a list:
+ * - `history`: its cells in this view.
+ * - `repeat`: the same, and the list may have those again.
+ * - `basket`: cells without times, in a view that has times.
+ * - `linked`: only its cells in other views.
+ * - `unknown`: nothing.
+ */
+export type RowSituation = "history" | "repeat" | "basket" | "linked" | "unknown";
+
+/** By signal: the weights of its forms. See scorers/forms.ts. */
+export type SignalWeights = Record<string, number[]>;
+
+/** By what is known of a column. Those that are left out are as the one before. */
+export interface RankingWeights {
+  /** It had cells in the fit. */
+  known: SignalWeights;
+  /** It had none, so nothing has been learned of what it goes with. */
+  late?: SignalWeights;
+  /** It has no cells yet. As it gets some, these fade into the others, and the signals that they lack count in full. */
+  new?: SignalWeights;
 }
 
-export interface Ranking extends Mix {
-  /** Compressed rows, by column of the view: see companions.ts. */
-  slopes: PatchableCells;
-}
-
-/** How much the ranking of ratings heeds what a row would choose: see choice.ts. */
-export interface Choice {
-  /** Of the logarithm of the chance, beside the fitted number. */
-  weight: number;
-  /** The pattern's share in the chance, beside popularity's. Below 1. */
-  taste: number;
+/** How a view's columns are ranked for a row: see ranker.ts. */
+export interface Ranker {
+  /** The states of its scorers, by kind: see scorers/. */
+  scorers: Record<string, unknown>;
+  /** A row whose situation has none is ranked by the factors. */
+  weights: Partial<Record<RowSituation, RankingWeights>>;
+  /** By column of the fit: 1 if it had cells. */
+  isKnown: Uint8Array;
 }
 
 /** How predictions of a category's levels become probabilities: see probabilities.ts. */
@@ -87,6 +100,8 @@ export interface Sharpening {
 export interface FittedSet extends Patchable<"means" | "variances"> {
   name: string;
   ids: Id[];
+  /** By entity, once some have come or gone: its place in the fit, or −1. Scorers keep those places. */
+  origins?: Int32Array;
   /** Coordinates per entity. `means`, `variances` and `coefficients` have padded rows of this size. */
   size: number;
   means: Float32Array;
@@ -118,12 +133,12 @@ export interface FittedView extends ViewParameters, PatchableCells {
   sharpening?: Sharpening;
   /** For an implicit view in which nothing did better. */
   isRankedByPopularity?: boolean;
-  /** For an implicit view of an automatic fit, unless it is ranked by popularity or could not be checked. */
-  ranking?: Ranking;
-  /** By column: 1 if an update added it, so that it has no companions. */
-  isLate?: Int32Array;
-  /** For ratings in an automatic fit, if hidden cells showed that rows choose what they rate. */
-  choice?: Choice;
+  /** For ratings or clicks in an automatic fit, if hidden pairs could be scored. */
+  ranker?: Ranker;
+  /** By column of an implicit view that has any: its cells with a negative count. */
+  dislikes?: Int32Array;
+  /** For a table's text that is used. */
+  contents?: Content[];
 }
 
 /** The settings that a model was fitted with, defaults included. */
@@ -146,6 +161,12 @@ export interface Plan {
   maxFactors?: number;
 }
 
+/** The mean NDCG@10 of some lists, and that of the columns which are most popular at the time. Higher is better. */
+export interface RankingScore {
+  ndcg: number;
+  popularity: number;
+}
+
 /** How a view did on cells that the fit did not learn from. Where that is no better than the baseline, the model gives the baseline. */
 export interface HeldOutScores {
   view: string;
@@ -153,11 +174,17 @@ export interface HeldOutScores {
   scatteredGaps?: number;
   /** The same for rows that lack the view, but have another. */
   absentRows?: number;
-  /** For an implicit view: the mean NDCG@10 of a hidden pair, and that of the most popular columns. Higher is better. */
-  ranking?: { ndcg: number; popularity: number };
+  /** For an implicit view: how well rows with cells got lists of their hidden pairs. */
+  ranking?: RankingScore;
+  /** The same for lists that may repeat a row's cells, with the `share` of hidden pairs that did. */
+  withRepeats?: RankingScore & { share: number };
+  /** The same for rows that are known only from other views. */
+  newRows?: RankingScore;
+  /** The same for lists of only such columns as have no cells. Their popularity is guessed from their content. */
+  newColumns?: RankingScore;
   /** For a linked view: the share of its error in scattered gaps that the other views took off, or that they added to its NDCG. */
   linkingGain?: number;
-  /** The weight of each kind of member in the stack behind each score. */
+  /** The weight of each kind of member in the stack behind each score, or of each scorer in a ranking. */
   weights?: Partial<Record<"scatteredGaps" | "absentRows" | "ranking", Record<string, number>>>;
 }
 

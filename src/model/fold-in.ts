@@ -6,7 +6,7 @@ import { factorsOf } from "./factors.js";
 import type { Fitted, FittedSet } from "./fitted.js";
 import { countsOf, type Line } from "./lines.js";
 import { findSet, findView, remembered } from "./lookup.js";
-import { type NewCells, newLine } from "./new-cells.js";
+import { type NewCells, newLine, pairsOf } from "./new-cells.js";
 import { type Solution, solveOne } from "./solve-one.js";
 import { type Entity, foldedIn, solvedSubject } from "./subject.js";
 
@@ -54,6 +54,7 @@ export function foldIn(fitted: Fitted, setName: string, cellsByView: Readonly<Re
   const first = findSet(fitted, setName);
   if (!isRecord(cellsByView)) throw badOption("The cells to fold in", "an object with one entry per view", cellsByView);
   const ignored: Entity["ignored"][number][] = [];
+  const copies: Record<string, NewCells> = Object.create(null);
   const lines = Object.entries(cellsByView).map(([name, given]): Line => {
     const view = findView(fitted, name);
     const side = view.placements.findIndex(({ set }) => fitted.sets[set].name === setName);
@@ -62,7 +63,8 @@ export function foldIn(fitted: Fitted, setName: string, cellsByView: Readonly<Re
         "unknown-set",
         `View ${show(name)} has neither rows nor columns of set ${show(setName)}. Leave it out.`,
       );
-    return newLine(fitted, view, side, given, (id) => ignored.push({ view: name, id }));
+    copies[name] = pairsOf(given, view) as NewCells;
+    return newLine(fitted, view, side, copies[name], (id) => ignored.push({ view: name, id }));
   });
   const subjects = new Map(
     fitted.sets.flatMap(({ name, size }, set) => {
@@ -72,6 +74,10 @@ export function foldIn(fitted: Fitted, setName: string, cellsByView: Readonly<Re
   );
   const factors = Object.freeze(factorsOf(fitted, first, subjects.get(first)?.mean as Float32Array));
   const entity = Object.freeze({ set: setName, factors, ignored });
-  foldedIn.set(entity, { fitted, subjects });
+  foldedIn.set(entity, {
+    settings: fitted.settings,
+    subjects: new WeakMap([[fitted, subjects]]),
+    foldInto: (later) => foldIn(later, setName, copies),
+  });
   return entity;
 }

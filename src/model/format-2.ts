@@ -1,10 +1,12 @@
 // Format 2 blended a view's factors with one other prediction, kept in loose fields. Each blend becomes a stack.
+// It ranked clicks by a mix of three scores, and ratings by a choice. Each of those becomes a ranker.
 import { range } from "../arrays.js";
+import type { Sparse } from "../linalg/sparse.js";
 import { observationOf } from "../observe/kinds.js";
 import type { Curve } from "../predictors/curves/predict.js";
 import type { Normal } from "../predictors/gaussian/normal.js";
 import type { OtherTables } from "../predictors/other-tables/predict.js";
-import type { Fitted, FittedSet, FittedView, Members, Report, Situation, Stack } from "./fitted.js";
+import type { Fitted, FittedSet, FittedView, Members, Ranker, Report, Situation, Stack } from "./fitted.js";
 
 const KINDS = { baseline: "means", covariance: "gaussian", mixture: "gaussian", rows: "other-rows" };
 
@@ -15,6 +17,9 @@ export interface Format2View extends FittedView {
   curves?: Curve[];
   mixture?: Omit<Normal, "shrinkage"> & { levels: number[]; columns: number[]; centres: Float32Array };
   rowRidge?: number;
+  ranking?: { factors: number; companions: number; popularity: number; decay: number; slopes: Sparse };
+  isLate?: Int32Array;
+  choice?: { weight: number; taste: number };
   absentRegression?: Omit<OtherTables, "sources" | "landmarks"> & {
     sources: number[];
     quantiles: Float32Array;
@@ -74,10 +79,49 @@ function stacksOf({ calibration = {}, blends = {}, curves, absentRegression }: F
   return [present, { ...absent, weights, memberQuantiles: { "other-tables": quantiles } }, absent];
 }
 
+function rankerOf(
+  { ranking, isLate, choice, placements }: Format2View,
+  { sets, settings }: Format2,
+): Ranker | undefined {
+  const isKnown = Uint8Array.from(sets[placements[1].set].ids, (_, column) => 1 - (isLate?.[column] ?? 0));
+  if (choice) {
+    const weights = { known: { factors: [1], "popularity discount": [1], choice: [choice.weight] } };
+    return {
+      scorers: { factors: {}, popularity: {}, choice: { taste: choice.taste } },
+      weights: { history: weights, linked: weights, unknown: weights },
+      isKnown,
+    };
+  }
+  if (!ranking) return undefined;
+  const { factors, companions, popularity, decay, slopes: links } = ranking;
+  const known = { factors: [factors], popularity: [popularity], [`neighbours ${decay}`]: [companions] };
+  const late = { factors: [factors + (2 * companions) / (2 + settings.confidence)], popularity: [popularity] };
+  return {
+    scorers: { factors: {}, popularity: {}, neighbours: { links, decays: [decay] } },
+    weights: { history: { known, late } },
+    isKnown,
+  };
+}
+
 function migrateView(old: Format2View, model: Format2): FittedView {
-  const { calibration, blends, covariance, curves, mixture, rowRidge, absentRegression, ...view } = old;
-  if (!observationOf(view).isMeasured) return { ...view, isRankedByPopularity: blends && true };
-  return { ...view, members: membersOf(old, model), stacks: stacksOf(old) };
+  const {
+    calibration,
+    blends,
+    covariance,
+    curves,
+    mixture,
+    rowRidge,
+    absentRegression,
+    ranking,
+    isLate,
+    choice,
+    ...view
+  } = old;
+  const ranker = rankerOf(old, model);
+  // The weights of clicks were their fades, which have the order of their times.
+  if (!observationOf(view).isMeasured)
+    return { ...view, ranker, weights: undefined, times: view.weights, isRankedByPopularity: blends && true };
+  return { ...view, ranker, members: membersOf(old, model), stacks: stacksOf(old) };
 }
 
 export function fromFormat2(model: Format2): Fitted {

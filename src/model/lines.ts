@@ -1,6 +1,8 @@
 import { padded, range } from "../arrays.js";
 import { countPerColumn, countsIn, startsOf, type Values } from "../data/cells.js";
 import { type Unit, unitAt } from "../data/units.js";
+import type { Content } from "../data/view.js";
+import type { Terms } from "../observe/content.js";
 import { observationOf } from "../observe/kinds.js";
 import type { Fitted, FittedView, LineCells, PatchableCells } from "./fitted.js";
 import { remembered, setOn } from "./lookup.js";
@@ -13,10 +15,24 @@ export interface Line extends LineCells {
   /** A table's column has a unit and a noise precision of its own. */
   unit?: Unit;
   precision?: number;
+  /** For a folded-in row of a table. */
+  terms?: Map<Content, Terms>;
 }
 
 /** Cells per row and per column. */
 export const countsOf = remembered((view: FittedView, fitted) => countsIn(view, setOn(fitted, view, 1).ids.length));
+
+/** By column: its cells, of which each dislike counts against it. */
+export const likesOf = remembered((view: FittedView, fitted) => {
+  const [, counts] = countsOf(view, fitted);
+  const { dislikes } = view;
+  return dislikes ? counts.map((count, column) => count - 2 * dislikes[column]) : counts;
+});
+
+/** The number of entities on one side of a view, as it was before any whole set was removed. */
+export function sizeOf(fitted: Fitted, view: FittedView, side: number): number {
+  return (view.census?.sizes?.[side] ?? countsOf(view, fitted)[side].length) || 1;
+}
 
 /** The cells in column order, built when a column's cells are first asked for. */
 const byColumn = remembered((view: FittedView, fitted) => {
@@ -42,11 +58,12 @@ export function isEmptyVariable(fitted: Fitted, view: FittedView, column: number
 export function rowCells(cells: PatchableCells, row: number): LineCells {
   if (cells.cellsAt) return cells.cellsAt(0, row);
   const [from, to] = [cells.starts[row], cells.starts[row + 1]];
-  const { columns, values, weights } = cells;
+  const { columns, values, weights, times } = cells;
   return {
     neighbours: columns.subarray(from, to),
     values: values.subarray(from, to),
     weights: weights?.subarray(from, to),
+    times: times?.subarray(from, to),
   };
 }
 
@@ -66,8 +83,8 @@ function columnCells(fitted: Fitted, view: FittedView, column: number): LineCell
 export function lineOf(fitted: Fitted, view: FittedView, side: number, place: number): Line {
   if (view.census?.counts[side][place]) checkHasCells(view);
   if (side === 0) {
-    const { neighbours, values, weights } = rowCells(view, place);
-    return { view, side, neighbours, values, weights };
+    const { neighbours, values, weights, times } = rowCells(view, place);
+    return { view, side, neighbours, values, weights, times };
   }
   return {
     view,
@@ -95,4 +112,8 @@ export function occupiedRows(fitted: Fitted, view: FittedView): number[] {
 
 export function findLine(lines: readonly Line[], view: FittedView, side: number): Line | undefined {
   return lines.find((line) => line.view === view && line.side === side);
+}
+
+export function emptyLine(view: FittedView, side: number): Line {
+  return { view, side, neighbours: new Int32Array(), values: new Float64Array() };
 }

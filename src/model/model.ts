@@ -1,12 +1,13 @@
 import { sum } from "../arrays.js";
-import { flag, knownOptions } from "../checks.js";
-import type { GivenId, Id } from "../data/ids.js";
+import { flag, knownOptions, listOf } from "../checks.js";
+import { checkedId, type GivenId, type Id } from "../data/ids.js";
 import { type ColumnType, categoriesOf, columnTypeOf, unusedOf } from "../data/schema.js";
 import type { ViewKind } from "../data/view.js";
 import { PcmfError, show } from "../errors.js";
 import { withoutCells } from "./census.js";
 import { lacksUnit, unknownColumn } from "./columns.js";
-import { type Contribution, explain } from "./explain.js";
+import { CURATION_OPTIONS } from "./curation.js";
+import { type Contribution, type ExplainOptions, explain } from "./explain.js";
 import { allFactors, type FactorOptions, type Factors, factorsOf } from "./factors.js";
 import { type Filled, type FillOptions, fill } from "./fill.js";
 import type { Filter } from "./filter.js";
@@ -15,8 +16,9 @@ import { foldIn } from "./fold-in.js";
 import { decode, encode } from "./format.js";
 import { countsOf } from "./lines.js";
 import { findCoded, findSet, findView, placeOf, unknownId } from "./lookup.js";
+import { recommendMany } from "./many/recommend-many.js";
 import type { NewCells } from "./new-cells.js";
-import { cellsOf, type OwnCells } from "./own-cells.js";
+import { cellsOf, type OrderedCells, type OwnCells } from "./own-cells.js";
 import { type Estimate, estimate, predictValue } from "./predict.js";
 import { ESTIMATE_OPTIONS, type EstimateOptions } from "./present.js";
 import type { RankingOptions, Scored } from "./ranking.js";
@@ -39,7 +41,13 @@ export interface ViewInfo {
   unused: Id[];
 }
 
+/** One of a model's `Name`s. A name that is only known to be some string is checked when the program runs. */
+export type ViewName<Given extends string, Name extends string> = Given & (string extends Given ? unknown : Name);
+
+export type ByView<Name extends string, Value> = Readonly<Partial<Record<Name, Value>>>;
+
 const RANKING_OPTIONS = ["count", "allow", "deny"];
+const LIST_OPTIONS = [...RANKING_OPTIONS, ...CURATION_OPTIONS, "set", "includeSeen", "raw"];
 
 const contents = new WeakMap<object, Fitted>();
 
@@ -58,7 +66,7 @@ export function fittedOf(model: ReadOnlyModel): Fitted {
 }
 
 /** A fitted model's queries. It is an immutable value, and its methods are synchronous. */
-export class ReadOnlyModel {
+export class ReadOnlyModel<Name extends string = string> {
   /** @internal */
   constructor(fitted: Fitted) {
     contents.set(this, fitted);
@@ -100,7 +108,7 @@ export class ReadOnlyModel {
   }
 
   /** The type of each column of a table. Other kinds of view have none. */
-  types(view: string): { column: Id; type: ColumnType }[] {
+  types<Given extends string>(view: ViewName<Given, Name>): { column: Id; type: ColumnType }[] {
     const { variables } = findView(fittedOf(this), view).schema;
     return variables.map((variable) => ({ column: variable.id, type: columnTypeOf(variable) }));
   }
@@ -116,7 +124,7 @@ export class ReadOnlyModel {
   }
 
   /** The number that the model expects in a cell: for a date, milliseconds since 1970. An unseen id is no error, unless it names a table's column. */
-  predict(view: string, row: GivenId | Entity, column: GivenId | Entity): number {
+  predict<Given extends string>(view: ViewName<Given, Name>, row: GivenId | Entity, column: GivenId | Entity): number {
     const fitted = fittedOf(this);
     const found = findView(fitted, view);
     if (findCoded(fitted, found, column)) {
@@ -131,14 +139,19 @@ export class ReadOnlyModel {
   }
 
   /** A prediction with what is known about it: an interval on request, and whether an id is unseen. */
-  estimate(view: string, row: GivenId | Entity, column: GivenId | Entity, options: EstimateOptions = {}): Estimate {
+  estimate<Given extends string>(
+    view: ViewName<Given, Name>,
+    row: GivenId | Entity,
+    column: GivenId | Entity,
+    options: EstimateOptions = {},
+  ): Estimate {
     knownOptions("estimate()", options, ESTIMATE_OPTIONS);
     const fitted = fittedOf(this);
     return estimate(fitted, findView(fitted, view), row, column, options);
   }
 
   /** The whole view, with observed cells as they were and predictions in the gaps. */
-  fill(view: string, options: FillOptions = {}): Filled {
+  fill<Given extends string>(view: ViewName<Given, Name>, options: FillOptions = {}): Filled {
     knownOptions("fill()", options, [...ESTIMATE_OPTIONS, "probabilities", "draw"]);
     const fitted = fittedOf(this);
     return fill(fitted, findView(fitted, view), options);
@@ -161,23 +174,39 @@ export class ReadOnlyModel {
   }
 
   /** The best columns for a row, leaving out those it has seen, and itself. An unseen id gets what suits most rows. */
-  recommend(view: string, id: GivenId | Entity, options?: RecommendOptions<Filter>): Scored[];
-  recommend(
-    view: string,
+  recommend<Given extends string>(
+    view: ViewName<Given, Name>,
+    id: GivenId | Entity,
+    options?: RecommendOptions<Filter>,
+  ): Scored[];
+  recommend<Given extends string>(
+    view: ViewName<Given, Name>,
     id: GivenId | Entity,
     options: RecommendOptions<Filter<GivenId | Entity>>,
   ): Scored<Id | Entity>[];
-  recommend(
-    view: string,
+  recommend<Given extends string>(
+    view: ViewName<Given, Name>,
     id: GivenId | Entity,
     options: RecommendOptions<Filter<GivenId | Entity>> = {},
   ): Scored<Id | Entity>[] {
-    knownOptions("recommend()", options, [...RANKING_OPTIONS, "set", "seen", "includeSeen", "raw"]);
+    knownOptions("recommend()", options, [...LIST_OPTIONS, "seen"]);
     const fitted = fittedOf(this);
     return recommend(fitted, findView(fitted, view), id, options);
   }
 
-  /** The other entities of a set, by the cosine between their factors and this one's, weak ones included. */
+  /** The list of `recommend` for each of many ids, which takes less time than asking for each. */
+  recommendMany<Given extends string>(
+    view: ViewName<Given, Name>,
+    ids: Iterable<GivenId>,
+    options: Omit<RecommendOptions<Filter>, "seen"> = {},
+  ): Scored[][] {
+    knownOptions("recommendMany()", options, LIST_OPTIONS);
+    const fitted = fittedOf(this);
+    const given = listOf("The ids", ids).map((id) => checkedId(id, () => "recommendMany()"));
+    return [...recommendMany(fitted, findView(fitted, view), given, options)];
+  }
+
+  /** The other entities of a set, by the cosine between their factors and this one's, weak ones included. For those with few cells, text counts too. */
   similar(set: string, id: GivenId | Entity, options?: RankingOptions<Filter>): Scored[];
   similar(set: string, id: GivenId | Entity, options: RankingOptions<Filter<GivenId | Entity>>): Scored<Id | Entity>[];
   similar(
@@ -190,16 +219,16 @@ export class ReadOnlyModel {
     return similar(fitted, findSet(fitted, set), id, options);
   }
 
-  /** The row's cells, in any view, that raised its prediction for a column most. */
-  explain(
-    view: string,
+  /** The row's cells, in any view, that raised its score for a column most. */
+  explain<Given extends string>(
+    view: ViewName<Given, Name>,
     row: GivenId | Entity,
     column: GivenId | Entity,
-    options: { count?: number } = {},
+    options: ExplainOptions = {},
   ): Contribution[] {
-    knownOptions("explain()", options, ["count"]);
+    knownOptions("explain()", options, ["count", "includeSeen"]);
     const fitted = fittedOf(this);
-    return explain(fitted, findView(fitted, view), row, column, options.count);
+    return explain(fitted, findView(fitted, view), row, column, options);
   }
 
   /**
@@ -209,13 +238,16 @@ export class ReadOnlyModel {
    * const visitor = model.foldIn("user", { clicks: ["a17", "b40"], profile: { age: 31 } });
    * model.recommend("clicks", visitor);
    */
-  foldIn(set: string, cells: Readonly<Record<string, NewCells>>): Entity {
-    return foldIn(fittedOf(this), set, cells);
+  foldIn(set: string, cells: ByView<Name, NewCells>): Entity {
+    return foldIn(fittedOf(this), set, cells as Record<string, NewCells>);
   }
 
-  /** The observed cells of one entity, in each of its set's views. */
-  cellsOf(set: string, id: GivenId): OwnCells {
-    return cellsOf(fittedOf(this), set, id);
+  /** The observed cells of one entity, in each of its set's views. With `order`, clicks have their place in time, if the model keeps that. */
+  cellsOf(set: string, id: GivenId): OwnCells;
+  cellsOf(set: string, id: GivenId, options: { order?: boolean }): OrderedCells;
+  cellsOf(set: string, id: GivenId, options: { order?: boolean } = {}): OrderedCells {
+    knownOptions("cellsOf()", options, ["order"]);
+    return cellsOf(fittedOf(this), set, id, flag("order", options.order));
   }
 
   /** One versioned, checksummed buffer, which `load` turns back into this model. */
@@ -242,6 +274,9 @@ export function open(bytes: Uint8Array | ArrayBuffer, options: LoadOptions): Fit
 }
 
 /** Opens a saved model for queries. Throws `bad-model` if it is damaged, and `newer-model` if a later pcmf wrote it. */
-export function load(bytes: Uint8Array | ArrayBuffer, options: LoadOptions = {}): ReadOnlyModel {
+export function load<Name extends string = string>(
+  bytes: Uint8Array | ArrayBuffer,
+  options: LoadOptions = {},
+): ReadOnlyModel<Name> {
   return new ReadOnlyModel(open(bytes, options));
 }

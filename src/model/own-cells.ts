@@ -8,8 +8,16 @@ import { findSet, placeOf, setOn, unknownId, variablesOf } from "./lookup.js";
 /** An entity's observed cells by view, as `[id, value]` pairs: the form that `foldIn` takes. */
 export type OwnCells = Record<string, [id: Id, value: number | string][]>;
 
-function pairsOf(fitted: Fitted, { view, side, neighbours, values }: Line): OwnCells[string] {
+/** The same, with each click's place in time where the model keeps that. */
+export type OrderedCells = Record<string, [id: Id, value: number | string, order?: number][]>;
+
+function pairsOf(
+  fitted: Fitted,
+  { view, side, neighbours, values, times }: Line,
+  withOrder: boolean,
+): OrderedCells[string] {
   const { ids } = setOn(fitted, view, 1 - side);
+  if (withOrder && times) return Array.from(neighbours, (place, n) => [ids[place], values[n], times[n]]);
   if (side === 1 || !observationOf(view).hasVariables)
     return Array.from(neighbours, (place, n) => [ids[place], values[n]]);
   const observed = new Map(Array.from(neighbours, (place, n) => [place, values[n]]));
@@ -18,14 +26,14 @@ function pairsOf(fitted: Fitted, { view, side, neighbours, values }: Line): OwnC
     .map(({ id, codec, places }) => [id, codec.decode(places.map((place) => observed.get(place) as number))]);
 }
 
-export function cellsOf(fitted: Fitted, name: string, id: GivenId): OwnCells {
+export function cellsOf(fitted: Fitted, name: string, id: GivenId, withOrder: boolean): OrderedCells {
   const set = fitted.sets[findSet(fitted, name)];
   const place = placeOf(set, id);
   if (place < 0) throw unknownId(set, id);
   return Object.fromEntries(
     fitted.views.flatMap((view) => {
       const side = [0, 1].findIndex((own) => setOn(fitted, view, own).name === name);
-      return side < 0 ? [] : [[view.name, pairsOf(fitted, lineOf(fitted, view, side, place))]];
+      return side < 0 ? [] : [[view.name, pairsOf(fitted, lineOf(fitted, view, side, place), withOrder)]];
     }),
   );
 }

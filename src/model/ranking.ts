@@ -4,6 +4,7 @@ import type { GivenId, Id } from "../data/ids.js";
 import { type Filter, mark } from "./filter.js";
 import type { Fitted } from "./fitted.js";
 import { type Resident, residentOf } from "./resident.js";
+import { dot } from "./score.js";
 import { type Entity, type Subject, subjectOf } from "./subject.js";
 
 export interface RankingOptions<Ids = Iterable<GivenId>> {
@@ -29,10 +30,6 @@ export interface Scoring {
   scoreNew(subject: Subject, product: number): number;
   /** Lists of the places to leave out. */
   leftOut: ArrayLike<number>[];
-}
-
-export function dot(query: Float32Array, vector: Float32Array): number {
-  return query.reduce((total, value, k) => total + value * vector[k], 0);
 }
 
 /** The best entities of a set, best first. Equal scores keep the order of the ids. */

@@ -3,6 +3,7 @@
 import { padded } from "../arrays.js";
 import { REUSABLE_BYTES } from "../engine/scratch.js";
 import { Workspace } from "../engine/workspace.js";
+import type { Dense } from "../linalg/dense.js";
 import type { Vectors } from "../solve/term.js";
 import type { FittedSet } from "./fitted.js";
 
@@ -24,18 +25,21 @@ export class Resident {
     return address;
   }
 
-  vectors({ ids, size, means, variances }: FittedSet): Vectors {
-    const dense = (array: Float32Array) => ({
-      address: this.floats(array),
-      rows: ids.length,
-      columns: size,
-      stride: 4 * padded(size),
-    });
-    return { means: dense(means), variances: variances && dense(variances) };
+  vectors({ size, means, variances }: FittedSet): Vectors {
+    return { means: this.dense(means, size), variances: variances && this.dense(variances, size) };
   }
 
   floats(array: Float32Array): number {
     return this.keep(array, () => array);
+  }
+
+  integers(array: Int32Array): number {
+    return this.keep(array, () => new Float32Array(array.buffer, array.byteOffset, array.length));
+  }
+
+  /** A matrix whose rows are padded. */
+  dense(array: Float32Array, columns: number): Dense {
+    return { address: this.floats(array), rows: array.length / padded(columns), columns, stride: 4 * padded(columns) };
   }
 }
 

@@ -5,6 +5,10 @@ import { setOn } from "./lookup.js";
 import { residentOf } from "./resident.js";
 import { queryOf, type Subject } from "./subject.js";
 
+export function dot(query: Float32Array, vector: Float32Array): number {
+  return query.reduce((total, value, k) => total + value * vector[k], 0);
+}
+
 /** The products of a vector with the `count` padded rows that lie at `matrix`. */
 function productsAt(workspace: Workspace, matrix: number, count: number, vector: Float32Array): Float64Array {
   return workspace.scoped(() => {

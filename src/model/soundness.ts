@@ -1,5 +1,6 @@
 // A checksum catches accidents. These checks keep a file with a valid one from sending the kernels astray.
 import { padded } from "../arrays.js";
+import type { Cells } from "../data/cells.js";
 import { LIMITS } from "../limits.js";
 import { observationOf } from "../observe/kinds.js";
 import type { Fitted, FittedSet, FittedView } from "./fitted.js";
@@ -83,4 +84,21 @@ export function hasValidFactors(fitted: Fitted): boolean {
     fitted.views.every((view) => hasValidParameters(view, fitted)) &&
     fitted.sets.every((set, index) => hasValidVectors(set, index, fitted))
   );
+}
+
+/** Whether compressed rows have this shape, with each row's columns in order. */
+export function areSoundCells(
+  { starts, columns, values, weights, times }: Cells,
+  rowCount: number,
+  columnCount: number,
+): boolean {
+  if (!(starts instanceof Int32Array && columns instanceof Int32Array && starts.length === rowCount + 1)) return false;
+  if (starts[0] !== 0 || starts[rowCount] !== columns.length || !areFloats(values, columns.length)) return false;
+  if (![weights, times].every((extra) => !extra || areFloats(extra, columns.length))) return false;
+  for (let row = 0; row < rowCount; row++) {
+    if (starts[row] > starts[row + 1] || starts[row + 1] > columns.length) return false;
+    for (let cell = starts[row], last = -1; cell < starts[row + 1]; last = columns[cell++])
+      if (columns[cell] <= last || columns[cell] >= columnCount) return false;
+  }
+  return true;
 }

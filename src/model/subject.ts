@@ -9,7 +9,7 @@ import { placeOf, remembered, vectorAt } from "./lookup.js";
 import { type Solution, solveOne } from "./solve-one.js";
 import { lacksCells } from "./without-cells.js";
 
-/** A new row or column, made by `model.foldIn`. Pass it to the same model wherever an id goes. */
+/** A new row or column, made by `model.foldIn`. Pass it wherever an id goes, to that model or to any that an update or a removal makes of it. */
 export interface Entity {
   /** The name of its entity set. */
   readonly set: string;
@@ -31,8 +31,16 @@ export interface Subject {
   variances(): Float32Array;
 }
 
-/** What stands behind each folded-in entity: its model, and a subject for each set of its name. */
-export const foldedIn = new WeakMap<object, { fitted: Fitted; subjects: Map<number, Subject> }>();
+/** What stands behind a folded-in entity. */
+interface Folded {
+  /** Its model's. An update or a removal keeps that object, so it shows which models the entity can go to. */
+  settings: Fitted["settings"];
+  /** By model: a subject for each set of its name. */
+  subjects: WeakMap<Fitted, Map<number, Subject> | undefined>;
+  foldInto(later: Fitted): Entity;
+}
+
+export const foldedIn = new WeakMap<object, Folded>();
 
 function trainingLines(fitted: Fitted, set: number, place: number): Line[] {
   const lines: Line[] = [];
@@ -93,7 +101,7 @@ export function solveAgain(fitted: Fitted, set: number, places: number[]): void 
 const unseenSubjects = new WeakMap<object, Subject>();
 
 /** An entity about which nothing is known: the prior of its set. */
-function unseenSubject(fitted: Fitted, set: number): Subject {
+export function unseenSubject(fitted: Fitted, set: number): Subject {
   const own = fitted.sets[set];
   const subject = unseenSubjects.get(own) ?? {
     ...solvedSubject(own.size, [], solveOne(fitted, set, [])),
@@ -109,15 +117,23 @@ export function subjectOf(fitted: Fitted, set: number, who: GivenId | Entity): S
     const place = placeOf(fitted.sets[set], who);
     return place < 0 ? unseenSubject(fitted, set) : trainedSubject(fitted, set, place);
   }
-  const subject = folded.fitted === fitted && folded.subjects.get(set);
+  const isOfModel = folded.settings === fitted.settings;
+  if (isOfModel && !folded.subjects.has(fitted))
+    folded.subjects.set(fitted, foldedIn.get(folded.foldInto(fitted))?.subjects.get(fitted));
+  const subject = folded.subjects.get(fitted)?.get(set);
   if (subject) return subject;
-  const origin = folded.fitted === fitted ? `set ${show((who as Entity).set)}` : "another model";
+  const origin = isOfModel ? `set ${show((who as Entity).set)}` : "another model";
   throw badInput(
     `Expected an entity of this model's set ${show(fitted.sets[set].name)}; got one folded into ${origin}.`,
   );
 }
 
-export function lineIn(fitted: Fitted, subject: Subject, view: FittedView, side: number): Line | undefined {
+export function lineIn(
+  fitted: Fitted,
+  subject: Pick<Subject, "place" | "lines">,
+  view: FittedView,
+  side: number,
+): Line | undefined {
   return subject.place >= 0 ? lineOf(fitted, view, side, subject.place) : findLine(subject.lines(), view, side);
 }
 

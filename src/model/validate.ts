@@ -1,31 +1,20 @@
 // Refuses a saved model whose parts do not fit together.
-import type { Cells } from "../data/cells.js";
 import { compareIds, type Id, isId } from "../data/ids.js";
 import type { Schema } from "../data/schema.js";
 import { observationOf, VIEW_KINDS } from "../observe/kinds.js";
 import { placeVariables, VARIABLE_TYPES } from "../observe/variables.js";
 import { PREDICTORS } from "../predictors/predictors.js";
+import { SCORERS } from "../scorers/scorers.js";
 import type { Fitted, FittedView } from "./fitted.js";
-import { allFinite, areFloats, hasValidFactors, isShare } from "./soundness.js";
+import { setOn } from "./lookup.js";
+import { allFinite, areFloats, areSoundCells, hasValidFactors, isShare } from "./soundness.js";
 
 function need(condition: unknown, what: string): void {
   if (!condition) throw new Error(`bad ${what}`);
 }
 
-function validateCells({ starts, columns, values, weights }: Cells, rowCount: number, columnCount: number): void {
-  need(starts instanceof Int32Array && columns instanceof Int32Array && starts.length === rowCount + 1, "cells");
-  need(
-    starts[0] === 0 &&
-      starts[rowCount] === columns.length &&
-      areFloats(values, columns.length) &&
-      (!weights || areFloats(weights, columns.length)),
-    "cells",
-  );
-  for (let row = 0; row < rowCount; row++) {
-    need(starts[row] <= starts[row + 1] && starts[row + 1] <= columns.length, "cells");
-    for (let cell = starts[row], last = -1; cell < starts[row + 1]; last = columns[cell++])
-      if (columns[cell] <= last || columns[cell] >= columnCount) need(false, "cells");
-  }
+function areSorted(ids: Id[]): boolean {
+  return ids.every((id, place) => isId(id) && (place === 0 || compareIds(ids[place - 1], id) < 0));
 }
 
 function validateSchema({ variables, units }: Schema, columnIds: Id[], unitCount: number): void {
@@ -52,16 +41,16 @@ function validateView(view: FittedView, { sets }: Fitted): void {
   need(typeof view.name === "string" && VIEW_KINDS.includes(view.kind), "view");
   need(view.shares.length === factors.length && (view.claims ?? factors).length === factors.length, "factor list");
   const [rows, columns] = placements.map(({ set }) => sets[set].ids);
-  validateCells(view, rows.length, columns.length);
+  need(areSoundCells(view, rows.length, columns.length), "cells");
   for (const [side, { length }] of view.census ? [rows, columns].entries() : [])
     need(view.census?.counts[side].length === length && view.census.counts[side].every((own) => own >= 0), "cells");
   need(view.census?.sizes?.every((size) => size >= 0) ?? true, "census");
-  if (view.ranking) {
-    const { slopes, ...mix } = view.ranking;
-    validateCells(slopes, columns.length, columns.length);
-    need(allFinite(Object.values(mix)), "ranking");
+  need(!view.dislikes || view.dislikes.length === columns.length, "dislikes");
+  for (const content of view.contents ?? []) {
+    const { ids, terms, origins = terms } = content;
+    const isSound = areSorted(ids) && areSorted(terms) && origins.length === terms.length;
+    need(isSound && areSoundCells(content, ids.length, terms.length), "content");
   }
-  need(!view.choice || (view.choice.weight >= 0 && view.choice.taste >= 0 && view.choice.taste < 1), "choice");
   const groups = observationOf(view).hasVariables ? columns.length : 1;
   validateSchema(view.schema, columns, groups);
   need(view.weight > 0 && allFinite([view.weight, view.spread, view.residual, ...view.shares]), "weights");
@@ -84,18 +73,28 @@ function validateStacks(view: FittedView, fitted: Fitted): void {
   }
 }
 
+function validateRanker(view: FittedView, fitted: Fitted): void {
+  if (!view.ranker) return;
+  const { scorers, weights, isKnown } = view.ranker;
+  const { ids, origins } = setOn(fitted, view, 1);
+  const numbers = Object.values(weights).flatMap((sets) => Object.values(sets).flatMap(Object.values).flat());
+  const areInFit = origins ? origins.every((origin) => origin < isKnown.length) : ids.length === isKnown.length;
+  need(areInFit && allFinite(numbers) && Object.values(weights).every(({ known }) => known), "ranker");
+  for (const [kind, state] of Object.entries(scorers))
+    need(SCORERS[kind].isValid(state, { fitted, view }), `scorer ${kind}`);
+}
+
 export function validate(fitted: Fitted): void {
   const { settings, report, remarks, sets, views, factorCount, factorUnit } = fitted;
   need(
     ["automatic", "fixed"].includes(settings.mode) && report && Array.isArray(remarks) && views.length > 0,
     "settings",
   );
-  for (const { name, ids } of sets) {
-    const isSorted = ids.every((id, place) => isId(id) && (place === 0 || compareIds(ids[place - 1], id) < 0));
-    need(typeof name === "string" && isSorted, "ids");
-  }
+  for (const { name, ids, origins = ids } of sets)
+    need(typeof name === "string" && areSorted(ids) && origins.length === ids.length, "ids");
   need(hasValidFactors(fitted), "factors");
   for (const view of views) validateView(view, fitted);
   for (const view of views) validateStacks(view, fitted);
+  for (const view of views) validateRanker(view, fitted);
   need(factorUnit > 0 && new Set(views.flatMap(({ factors }) => factors)).size === factorCount, "factor count");
 }

@@ -3,8 +3,9 @@ import { PcmfError, show } from "../errors.js";
 import type { FittedView } from "./fitted.js";
 
 /** During a fit, a view that has a census may still hold a sample of its rows. */
-export function lacksCells({ census, columns, cellsAt }: FittedView): boolean {
-  return census !== undefined && !cellsAt && columns.length === 0;
+export function lacksCells(view: FittedView): boolean {
+  // Asking an updated view for its columns would put them all together.
+  return view.census !== undefined && !view.cellsAt && view.columns.length === 0;
 }
 
 export function checkHasCells(view: FittedView): void {

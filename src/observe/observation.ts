@@ -58,8 +58,8 @@ export interface Observation {
 /** What only a fit needs of a kind of view: its units and its noise. It is apart so that pcmf/serve can leave it out. */
 export interface Learner {
   scale(view: ViewData, preparation: Preparation, pause: Pause): Scaling | Promise<Scaling>;
-  /** `counts` holds the cells per row, then per column. Where the noise is not learned, `ridge` multiplies its variance. */
-  startNoise(scaling: Scaling, counts: Int32Array[], ridge?: number): Noise;
+  /** `counts` holds the cells per row, then per column. */
+  startNoise(scaling: Scaling, counts: Int32Array[]): Noise;
   /** From each column's cells and summed squared error. The noise variance found is divided by `deflation`. */
   learnNoise(noise: Noise, counts: Int32Array, errors: Float32Array, deflation: number, groups?: NoiseGroups): Noise;
 }

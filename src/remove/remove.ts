@@ -1,5 +1,6 @@
 import { listOf } from "../checks.js";
-import type { GivenId, Id } from "../data/ids.js";
+import { countDislikes } from "../data/cells.js";
+import { copyById, type GivenId, type Id } from "../data/ids.js";
 import { PcmfError, show } from "../errors.js";
 import { withoutCells } from "../model/census.js";
 import type { Fitted } from "../model/fitted.js";
@@ -7,12 +8,14 @@ import { findSet, placeOf, setOn } from "../model/lookup.js";
 import { fittedOf, type ReadOnlyModel } from "../model/model.js";
 import { isSelfView } from "../model/self-view.js";
 import { checkHasCells } from "../model/without-cells.js";
+import { withOnlyRows } from "../observe/content.js";
 import { observationOf } from "../observe/kinds.js";
 import { TRAINERS } from "../predictors/trainers.js";
 import { settled, withIds } from "../update/changes.js";
 import { changeMembers, stacksWithout } from "../update/members.js";
 import { Model } from "../update/model.js";
 import { holdsVariables } from "../update/new-rows.js";
+import { changeRankers } from "../update/rankers.js";
 import { withoutEmptyLevels } from "./levels.js";
 import { unitsOfRemainingCells } from "./units.js";
 
@@ -58,6 +61,15 @@ function withoutEntities(fitted: Fitted, names: string[], isGone: (id: Id) => bo
     fitted,
     fitted.sets.map(({ name, ids }) => (names.includes(name) ? ids.filter((id) => !isGone(id)) : ids)),
   );
+  for (const [index, view] of rest.views.entries()) {
+    const [rowIds, columnIds] = [0, 1].map((side) => setOn(rest, view, side).ids);
+    const before = setOn(fitted, fitted.views[index], 1).ids;
+    view.contents &&= view.contents.map((content) => withOnlyRows(content, rowIds));
+    view.dislikes &&= view.census
+      ? copyById(view.dislikes, before, new Int32Array(columnIds.length), columnIds, 1)
+      : countDislikes(view, columnIds.length);
+  }
+  changeRankers(fitted, rest);
   return withoutCopies(fitted, { ...rest, remarks: fitted.remarks.filter(({ quotesCells }) => !quotesCells) });
 }
 
@@ -67,7 +79,11 @@ function withoutEntities(fitted: Fitted, names: string[], isGone: (id: Id) => bo
  * @example
  * const next = remove(model, "user", ["u17"]);
  */
-export function remove(model: ReadOnlyModel, set: string, ids: Iterable<GivenId>): Model {
+export function remove<Name extends string>(
+  model: ReadOnlyModel<Name>,
+  set: string,
+  ids: Iterable<GivenId>,
+): Model<Name> {
   const fitted = settled(fittedOf(model));
   checkHoldsEntities(fitted, set);
   const entities = fitted.sets[findSet(fitted, set)];
@@ -89,7 +105,7 @@ export function remove(model: ReadOnlyModel, set: string, ids: Iterable<GivenId>
  * @example
  * const bytes = removeAll(model, "user").save();
  */
-export function removeAll(model: ReadOnlyModel, set: string): Model {
+export function removeAll<Name extends string>(model: ReadOnlyModel<Name>, set: string): Model<Name> {
   const whole = settled(fittedOf(model));
   checkHoldsEntities(whole, set);
   const counted = withoutCells(whole);

@@ -1,16 +1,18 @@
 // An updated model is an earlier one, its base, and what has changed since. Queries about a few entities read the two side by
 // side. A whole array is put together only when something asks for it, so an update copies neither cells nor vectors.
 
-import { padded } from "../arrays.js";
+import { padded, range } from "../arrays.js";
 import { narrowed } from "../data/cells.js";
 import { Growing } from "../data/growing.js";
 import { copyById, findId, type Id, placesAmong } from "../data/ids.js";
-import type { Fitted, LineCells, PatchableCells } from "../model/fitted.js";
-import { lineOf, rowCells } from "../model/lines.js";
+import type { Fitted, FittedView, LineCells } from "../model/fitted.js";
+import { lineOf } from "../model/lines.js";
 import { vectorAt } from "../model/lookup.js";
+import { observationOf } from "../observe/kinds.js";
 import { Versioned } from "./versioned.js";
 
-export type Cell = [value: number, weight: number];
+/** A count of 0 takes an earlier cell away. */
+export type Cell = [value: number, weight: number, time: number];
 
 /** Cells by the text of an id, then by that of the id across them. The inner maps are replaced, never changed. */
 export type Patch = Versioned<Map<string, Cell>>;
@@ -40,10 +42,7 @@ export function settled(fitted: Fitted): Fitted {
       ...set,
       prior: set.prior && { ...set.prior, patterns: set.prior.patterns.map((pattern) => ({ ...pattern })) },
     })),
-    views: fitted.views.map((view) => ({
-      ...view,
-      ranking: view.ranking && { ...view.ranking, slopes: { ...view.ranking.slopes } },
-    })),
+    views: fitted.views.map((view) => ({ ...view })),
   };
 }
 
@@ -101,12 +100,13 @@ function patchedMatrices<T extends object>(
 }
 
 /** `oldCells` gives the lines of `owner`, which the `patches` of the two `sides` add to or overwrite. */
-function patchedCells<T extends PatchableCells>(
-  owner: T,
+function patchedCells(
+  owner: FittedView,
   oldCells: (side: number, place: number) => LineCells,
   sides: Renumbering[],
   patches: Patch[],
-): T {
+): FittedView {
+  const { absentIsZero } = observationOf(owner);
   const cellsAt = (side: number, place: number): LineCells => {
     const [{ ids, origins }, across] = [sides[side], sides[1 - side]];
     const old = origins[place] < 0 ? undefined : oldCells(side, origins[place]);
@@ -115,37 +115,43 @@ function patchedCells<T extends PatchableCells>(
       ...cell,
     ]);
     added.sort((a, b) => b[0] - a[0]);
-    const [neighbours, values, weights]: number[][] = [[], [], []];
-    const keep = (neighbour: number, value: number, weight = 1) => {
+    const [neighbours, values, weights, times]: number[][] = [[], [], [], []];
+    let last = -1;
+    const keep = (neighbour: number, value: number, weight = 1, time = 0) => {
       // Removed entities have the place −1, and a new cell goes before the one that it overwrites.
-      if (neighbour < 0 || neighbour === neighbours.at(-1)) return;
+      if (neighbour < 0 || neighbour === last) return;
+      last = neighbour;
+      if (absentIsZero && value === 0) return;
       neighbours.push(neighbour);
       values.push(value);
       weights.push(weight);
+      times.push(time);
     };
     const keepAdded = (upTo: number) => {
       while (added.length > 0 && added[added.length - 1][0] <= upTo) keep(...(added.pop() as [number, ...Cell]));
     };
     old?.neighbours.forEach((neighbour, cell) => {
       keepAdded(across.places[neighbour]);
-      keep(across.places[neighbour], old.values[cell], old.weights?.[cell]);
+      keep(across.places[neighbour], old.values[cell], old.weights?.[cell], old.times?.[cell]);
     });
     keepAdded(Infinity);
     return {
       neighbours: new Int32Array(neighbours),
       values: new Float64Array(values),
       weights: owner.weights && new Float32Array(weights),
+      times: side === 0 ? owner.times && new Float32Array(times) : undefined,
     };
   };
   const merge = () => {
     const [starts, columns] = [new Int32Array(sides[0].ids.length + 1), new Growing(Int32Array)];
-    const [values, weights] = [new Growing(Float64Array), new Growing(Float64Array)];
+    const [values, weights, times] = range(3).map(() => new Growing(Float64Array));
     for (let row = 1; row < starts.length; row++) {
       const line = cellsAt(0, row - 1);
       line.neighbours.forEach((column, cell) => {
         columns.push(column);
         values.push(line.values[cell]);
         if (line.weights) weights.push(line.weights[cell]);
+        if (line.times) times.push(line.times[cell]);
       });
       starts[row] = columns.length;
     }
@@ -154,9 +160,10 @@ function patchedCells<T extends PatchableCells>(
       columns: columns.finish().slice(),
       values: narrowed(values.finish().slice()),
       weights: narrowed(weights.finish().slice()),
+      times: narrowed(times.finish().slice()),
     };
   };
-  return deferred(owner, ["starts", "columns", "values", "weights"], merge, { cellsAt: { value: cellsAt } });
+  return deferred(owner, ["starts", "columns", "values", "weights", "times"], merge, { cellsAt: { value: cellsAt } });
 }
 
 /** Gives the models that the changes make. Their ids are fixed, and their vectors and patches may still be added to. */
@@ -166,10 +173,12 @@ export function patcher({ base, ids, vectors, patches }: Changes): () => Fitted 
     origins: placesAmong(ids[index], set.ids),
     places: placesAmong(set.ids, ids[index]),
   }));
-  const areLate = base.views.map(
-    ({ ranking, isLate, placements }) =>
-      ranking && renumberings[placements[1].set].origins.map((origin) => (origin < 0 ? 1 : (isLate?.[origin] ?? 0))),
-  );
+  // Scorers know only columns by their places.
+  const fitOrigins = base.sets.map((set, index) => {
+    const isColumns = base.views.some(({ placements }) => placements[1].set === index);
+    if (!isColumns || ids[index].length === set.ids.length) return set.origins;
+    return renumberings[index].origins.map((origin) => (origin < 0 ? -1 : (set.origins?.[origin] ?? origin)));
+  });
   const patchedSet = (set: Fitted["sets"][number], index: number) => {
     const patterns = set.prior?.patterns.map((pattern) => {
       const across = base.views[pattern.view].placements[1 - pattern.side].set;
@@ -178,18 +187,16 @@ export function patcher({ base, ids, vectors, patches }: Changes): () => Fitted 
     const own = {
       ...set,
       ids: ids[index],
+      origins: fitOrigins[index],
       prior: patterns && { ...set.prior, patterns },
     } as typeof set;
     return patchedMatrices(own, ["means", "variances"], set.size, set.ids, renumberings[index], vectors[index]);
   };
   const patchedView = (view: Fitted["views"][number], index: number) => {
-    const [{ ranking }, [rows, columns]] = [view, view.placements.map(({ set }) => renumberings[set])];
-    const slopes =
-      ranking && patchedCells(ranking.slopes, (_, source) => rowCells(ranking.slopes, source), [columns, columns], []);
-    const own = { ...view, isLate: areLate[index], ranking: slopes && { ...ranking, slopes } };
+    const sides = view.placements.map(({ set }) => renumberings[set]);
     // Of a view without its cells, no line is asked for but to build its empty arrays.
     const held = view.census ? { ...view, census: undefined } : view;
-    return patchedCells(own, (side, place) => lineOf(base, held, side, place), [rows, columns], patches[index]);
+    return patchedCells(view, (side, place) => lineOf(base, held, side, place), sides, patches[index]);
   };
   return () => ({ ...base, sets: base.sets.map(patchedSet), views: base.views.map(patchedView) });
 }

@@ -10,7 +10,7 @@ export function stacksWithout(stacks: Stack[], member: string): Stack[] {
     const { [member]: weight, ...weights } = stack.weights;
     if (weight === undefined) return stack;
     if (stacks[n + 1]?.situation === stack.situation) return [];
-    if (!PREDICTORS[member].isCorrection) weights.factors = (weights.factors ?? 0) + weight;
+    if (!PREDICTORS[member].isCorrection) weights.factors = Math.min((weights.factors ?? 0) + weight, 1);
     return { ...stack, weights };
   });
 }

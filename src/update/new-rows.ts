@@ -5,7 +5,7 @@ import type { ViewData } from "../data/view.js";
 import { badInput, show } from "../errors.js";
 import { checkTypes } from "../model/columns.js";
 import type { Fitted, FittedView } from "../model/fitted.js";
-import { isEmptyVariable } from "../model/lines.js";
+import { isEmptyVariable, rowCells } from "../model/lines.js";
 import { setOn } from "../model/lookup.js";
 import { observationOf } from "../observe/kinds.js";
 import { columnGroups } from "../observe/variables.js";
@@ -18,6 +18,8 @@ export interface NewCell {
   weight: number;
   time: number;
   freshness: number;
+  /** It takes back some of a count, but makes no dislike. */
+  isReturn?: boolean;
 }
 
 export interface NewRows {
@@ -46,12 +48,27 @@ function obstacle(fitted: Fitted, base: FittedView, data: ViewData): string | fa
   if (data.positional[0]) return "has no row ids. Give them";
   if (rows !== columns && (data.rowSet === columns || data.columnSet === rows || holdsOppositeIds(fitted, base, data)))
     return "has its rows and columns swapped. Transpose it";
+  if (data.reading?.event !== undefined && !data.reading.eventWeights && base.reading?.eventWeights)
+    return `has events, but not the model's \`eventWeights\`. Give ${JSON.stringify(base.reading.eventWeights)}`;
   if (data.weight !== 1 && data.weight !== base.weight) return "keeps the model's weight. Leave it out";
   return (
     data.weights &&
     !(base.weights && base.weightUnit) &&
     "has cell weights, but the model has none to compare them with. Leave them out, or fit again"
   );
+}
+
+function returnsOf({ returns, columnIds }: AgedView, row: number): NewCell[] {
+  if (!returns) return [];
+  const { neighbours, values } = rowCells(returns, row);
+  return Array.from(neighbours, (column, n) => ({
+    column: columnIds[column],
+    value: values[n],
+    weight: 1,
+    time: 0,
+    freshness: 0,
+    isReturn: true,
+  }));
 }
 
 /** `base` is the view as it was before any updates. */
@@ -76,18 +93,16 @@ export function newRows(fitted: Fitted, view: FittedView, base: FittedView, data
     // A category whose only level is new would be left with zeros, which name no level.
     const named = new Set(known.filter((cell) => data.values[cell]).map((cell) => groups[data.columns[cell]]));
     const isNamed = (group: number) => named.has(group) || !["category", "list"].includes(data.variables[group]?.type);
-    return [
-      id,
-      known
-        .filter((cell) => isNamed(groups[data.columns[cell]]))
-        .map((cell) => ({
-          column: data.columnIds[data.columns[cell]],
-          value: data.values[cell],
-          weight: data.weights ? data.weights[cell] / (base.weightUnit as number) : 1,
-          time: data.times?.[cell] ?? 0,
-          freshness: data.freshness?.[cell] ?? 1,
-        })),
-    ];
+    const cells: NewCell[] = known
+      .filter((cell) => isNamed(groups[data.columns[cell]]))
+      .map((cell) => ({
+        column: data.columnIds[data.columns[cell]],
+        value: data.values[cell],
+        weight: data.weights ? data.weights[cell] / (base.weightUnit as number) : 1,
+        time: data.times?.[cell] ?? 0,
+        freshness: data.freshness?.[cell] ?? 1,
+      }));
+    return [id, [...cells, ...returnsOf(data, row)]];
   });
   return { rows: rows.filter(([id]) => isRow(id)), ignored };
 }

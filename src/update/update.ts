@@ -1,19 +1,21 @@
 // Adds cells to a model. The entities that they touch are solved again, and everything that the fit learned stays as it is.
-import { mean, sum } from "../arrays.js";
+import { ranksOf } from "../arrays.js";
+import { netted } from "../data/events.js";
 import { copyById, findId, type Id, unitedIds } from "../data/ids.js";
-import type { ViewData } from "../data/view.js";
+import type { Content, ViewData } from "../data/view.js";
 import { show, showAll } from "../errors.js";
-import { fadesOf } from "../model/companions.js";
 import type { Fitted, FittedView } from "../model/fitted.js";
-import { countsOf, lineOf } from "../model/lines.js";
+import { countsOf, emptyLine, lineOf } from "../model/lines.js";
 import { findView, setOn } from "../model/lookup.js";
 import { isSelfView } from "../model/self-view.js";
 import { checkHasCells } from "../model/without-cells.js";
+import { withTexts } from "../observe/content.js";
 import { observationOf } from "../observe/kinds.js";
 import { type AgedView, onOneClock } from "./ageing.js";
 import { areMany, type Cell, type Changes, type Patch, patcher, settled, unchanged } from "./changes.js";
 import { changeMembers } from "./members.js";
 import { type NewCell, newRows } from "./new-rows.js";
+import { changeRankers } from "./rankers.js";
 import { solveTouched } from "./solve.js";
 
 const changesOf = new WeakMap<Fitted, Changes>();
@@ -29,38 +31,40 @@ function continued(fitted: Fitted): Changes {
   };
 }
 
-/** A row's cells that change, and the columns that are new to it. Counts add up, and other values replace the earlier ones. */
-function changedCells(fitted: Fitted, view: FittedView, id: Id, given: NewCell[]): [Map<string, Cell>, NewCell[]] {
-  const [rowIds, columnIds] = [0, 1].map((side) => setOn(fitted, view, side).ids);
-  const [place, earlier] = [findId(rowIds, id), new Map<string, Cell>()];
-  const line = place < 0 ? undefined : lineOf(fitted, view, 0, place);
-  line?.neighbours.forEach((column, cell) => {
-    earlier.set(String(columnIds[column]), [line.values[cell], line.weights?.[cell] ?? 1]);
-  });
-  const decay = view.ranking?.decay ?? 0;
-  // The new cells are the latest, so the earlier ones fade by their number. One that the clock shows to be old counts for less.
-  const fades = fadesOf(new Float64Array(given.map(({ time }) => time)), decay);
-  const changed = new Map(decay ? earlier : []);
-  const fading =
-    (largest(fades) / largest(line?.weights ?? [1])) * (1 - decay) ** sum(given.map((cell) => cell.freshness));
-  for (const cell of changed.values()) cell[1] *= fading;
-  const fresh = given.filter(({ column }) => !earlier.has(String(column)));
-  given.forEach(({ column, value, weight, freshness }, n) => {
-    const count = observationOf(view).absentIsZero ? (earlier.get(String(column))?.[0] ?? 0) : 0;
-    const recency = decay ? Math.max(freshness * fades[n], changed.get(String(column))?.[1] ?? 0) : 1;
-    changed.set(String(column), [count + value, weight * recency]);
-  });
-  const typical = decay ? mean(Array.from(changed.values(), (cell) => cell[1])) : 1;
-  for (const cell of changed.values()) cell[1] /= typical;
-  return [changed, fresh];
-}
+/** An event that its age leaves less than this is no longer its row's latest. */
+const STALE = 0.5;
 
-function largest(values: Iterable<number>): number {
-  return [...values].reduce((a, b) => Math.max(a, b), 0);
+/** A row's cells that change, each with what it was. Counts add up, and other values replace the earlier ones. */
+function changedCells(
+  fitted: Fitted,
+  view: FittedView,
+  id: Id,
+  given: NewCell[],
+): { column: Id; cell: Cell; was?: number }[] {
+  const [rowIds, columnIds] = [0, 1].map((side) => setOn(fitted, view, side).ids);
+  const place = findId(rowIds, id);
+  const { neighbours, values, times = [] } = place < 0 ? emptyLine(view, 0) : lineOf(fitted, view, 0, place);
+  const latest = [...times].reduce((most, time) => Math.max(most, time), 0);
+  const order = ranksOf(given.map(({ time }) => time));
+  return given.map(({ column, value, weight, freshness, isReturn }, n) => {
+    const at = neighbours.indexOf(findId(columnIds, column));
+    const was = values[at];
+    const time = freshness < STALE ? (times[at] ?? 0) : latest + 1 + order[n];
+    const count = Math.max(netted(was ?? 0, value), isReturn ? Math.min(was ?? 0, 0) : -Infinity);
+    return { column, was, cell: [observationOf(view).absentIsZero ? count : value, weight, time] };
+  });
 }
 
 function addTo(patch: Patch, id: Id, cells: Iterable<[string, Cell]>): void {
   patch.set(String(id), new Map([...(patch.get(String(id)) ?? []), ...cells]));
+}
+
+function contentsAfter({ name, contents }: FittedView, views: ViewData[]): Content[] | undefined {
+  const { texts = [] } = views.find((data) => data.name === name) ?? {};
+  return contents?.map((content) => {
+    const more = texts.find(({ variable }) => String(variable.id) === String(content.variable));
+    return more ? withTexts(content, more, name) : content;
+  });
 }
 
 export function update(earlier: Fitted, views: ViewData[]): Fitted {
@@ -102,16 +106,27 @@ function addCells(fitted: Fitted, views: AgedView[]): Fitted {
       ),
     ),
   );
+  const dislikes = fitted.views.map(
+    ({ dislikes: before, placements: [, { set }] }) =>
+      before && copyById(before, fitted.sets[set].ids, new Int32Array(changes.ids[set].length), changes.ids[set], 1),
+  );
   const touched = given.map(({ view, index, rows }) => {
     const [byRow, byColumn]: Map<string, Map<string, Cell>>[] = [new Map(), new Map()];
+    const { absentIsZero } = observationOf(view);
     for (const [id, cells] of rows) {
-      const [changed, fresh] = changedCells(fitted, view, id, cells);
-      byRow.set(String(id), changed);
-      for (const column of cells.map((cell) => String(cell.column)))
-        byColumn.set(column, (byColumn.get(column) ?? new Map()).set(String(id), changed.get(column)));
-      for (const { column } of fresh)
-        for (const [side, own] of [id, column].entries())
-          counts[index][side][findId(changes.ids[view.placements[side].set], own)]++;
+      byRow.set(String(id), new Map());
+      for (const { column, cell, was } of changedCells(fitted, view, id, cells)) {
+        byRow.get(String(id))?.set(String(column), cell);
+        byColumn.set(String(column), (byColumn.get(String(column)) ?? new Map()).set(String(id), cell));
+        const places = [id, column].map((each, side) => findId(changes.ids[view.placements[side].set], each));
+        const isGone = absentIsZero && cell[0] === 0;
+        for (const [side, place] of places.entries())
+          counts[index][side][place] += Number(was === undefined) - Number(isGone);
+        const moreDislikes = absentIsZero ? Number(cell[0] < 0) - Number((was ?? 0) < 0) : 0;
+        if (moreDislikes === 0) continue;
+        dislikes[index] ??= new Int32Array(counts[index][1].length);
+        dislikes[index][places[1]] += moreDislikes;
+      }
     }
     const sides = [byRow, byColumn].map((patch, side) => {
       for (const [id, cells] of patch) addTo(changes.patches[index][side], id, cells);
@@ -119,10 +134,15 @@ function addCells(fitted: Fitted, views: AgedView[]): Fitted {
     });
     return { index, sides };
   });
+  const contents = fitted.views.map((view) => contentsAfter(view, views));
   const patch = patcher(changes);
   const current = () => {
     const model = patch();
-    for (const [index, view] of model.views.entries()) countsOf.results.set(view, counts[index]);
+    for (const [index, view] of model.views.entries()) {
+      countsOf.results.set(view, counts[index]);
+      view.dislikes = dislikes[index];
+      view.contents = contents[index];
+    }
     return model;
   };
   const steps = solveTouched(fitted, changes, current, touched);
@@ -139,6 +159,7 @@ function addCells(fitted: Fitted, views: AgedView[]): Fitted {
     }));
   updated.remarks = [...fitted.remarks.filter(({ isOfUpdate }) => !isOfUpdate), ...leftOut];
   changeMembers(fitted, updated, { solvedIn: (view) => steps.filter(({ index }) => index === view) });
+  changeRankers(fitted, updated, views);
   changesOf.set(updated, changes);
   return updated;
 }

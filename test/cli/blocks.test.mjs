@@ -7,6 +7,7 @@ import { load } from "pcmf";
 import { beforeAll, describe, expect, test } from "vitest";
 import { addedUp, summaryOf, tallyOf } from "../../src/blocks/tally.ts";
 import { summarise } from "../../src/data/summary.ts";
+import { purchases, SOLD, titleOf } from "../support/catalogue.mjs";
 import { CLI, scratchFolder, toCsv, until } from "../support/command.mjs";
 import { randomSource } from "../support/planted.mjs";
 import { range } from "../support/reference.mjs";
@@ -52,7 +53,7 @@ test.each([
 describe("an automatic fit in blocks", () => {
   beforeAll(() => {
     mkdirSync(join(folder, "large"));
-    // So many that companions are learned from every second row, and the blocks' sample lacks some.
+    // So many that neighbours are learned from every second row, and the blocks' sample lacks some.
     writeShop((name, text) => write(`large/${name}`, text), shopRatings({ users: 13_000, each: 200 }));
   });
 
@@ -62,13 +63,27 @@ describe("an automatic fit in blocks", () => {
     expect(blocks.structure.factors.length).toBe(memory.structure.factors.length);
   });
 
-  test("tunes clicks, and ranks them as well", () => {
+  test("ranks clicks as well", () => {
     const [memory, blocks] = fitBoth("large/events.csv --ignore time --max-factors 16", 16);
     expect(blocks.report.heldOut).toEqual(memory.report.heldOut);
     const seen = memory.cellsOf("user", "u5").events;
     expect(blocks.recommend("events", "u5", { seen }).map(({ id }) => id)).toEqual(
       memory.recommend("events", "u5").map(({ id }) => id),
     );
+  });
+
+  test("learns the order of events, repeats, dislikes and titles as a fit in memory does", () => {
+    const lines = purchases(16_000).map(({ user, item, at }, n) => [user, item, n % 9 ? "like" : "dislike", at]);
+    write("ordered.csv", toCsv([["user", "item", "event", "time"], ...lines]));
+    write(
+      "titles.csv",
+      toCsv([["item", "title", "price"], ...range(SOLD).map((item) => [item, `"${titleOf(item)}"`, item % 11])]),
+    );
+    const [memory, blocks] = fitBoth("ordered.csv titles.csv --max-factors 4", 6);
+    expect(blocks.report.heldOut).toEqual(memory.report.heldOut);
+    expect(Object.keys(blocks.report.heldOut[0])).toEqual(expect.arrayContaining(["withRepeats", "newColumns"]));
+    expect(blocks.recommend("ordered", "nobody")).toEqual(memory.recommend("ordered", "nobody"));
+    expect(pcmf("recommend blocks u5 --seen ordered.csv").stdout).toBe(pcmf("recommend memory u5").stdout);
   });
 });
 

@@ -1,9 +1,10 @@
-// What an implicit view ranks by, beside its factors: companions, popularity and recency.
+// What an implicit view ranks by, beside its factors: neighbours, popularity and recency.
 import { cells, fit, load } from "pcmf";
 import { load as serve } from "pcmf/serve";
 import { expect, test } from "vitest";
-import { learnCompanions } from "../../src/fit/ranking/companions.ts";
-import { chooseAmong } from "../../src/fit/ranking/pairs.ts";
+import { isClearlyBetter } from "../../src/fit/ranking/gains.ts";
+import { regress } from "../../src/fit/ranking/softmax.ts";
+import { effortFor, regressOnNeighbours } from "../../src/scorers/neighbours/train-regression.ts";
 import { randomSource } from "../support/planted.mjs";
 import { dot, invert, mean, range } from "../support/reference.mjs";
 
@@ -14,7 +15,9 @@ test("each column's slopes are those of its ridge regression on the others", asy
   const dense = range(300).map(() => range(6).map(() => Number(random.uniform() < 0.4)));
   const lists = dense.map((row) => range(6).filter((column) => row[column]));
   const starts = Int32Array.from(range(301), (row) => lists.slice(0, row).flat().length);
-  const slopes = await learnCompanions({ starts, columns: Int32Array.from(lists.flat()) }, 6, async () => {});
+  const pairs = { starts, columns: Int32Array.from(lists.flat()) };
+  const effort = effortFor({ kind: "implicit" });
+  const slopes = await regressOnNeighbours(pairs, new Int32Array(6).fill(120), effort, async () => {});
   const columns = range(6).map((column) => dense.map((row) => row[column]));
   for (const target of range(6)) {
     const others = range(6).filter((column) => column !== target);
@@ -87,18 +90,38 @@ test("random clicks give no factors", async () => {
   expect([structure.factors, structure.views[0].explained]).toEqual([[], 0]);
 });
 
-test("a mix whose lead is clear only in long lists still beats popularity, unless its short lists are worse", () => {
-  const chosen = (firstWins, secondWins) => {
-    const half = [
-      ...Array(firstWins).fill([3, 30]),
-      ...Array(secondWins).fill([30, 3]),
-      ...Array(60).fill([30, 15]),
-      ...Array(500).fill([30, 30]),
-    ];
-    return chooseAmong([{ factors: 0 }, { factors: 1 }], [...half, ...half]).chosen?.factors;
-  };
-  expect(chosen(10, 12)).toBeCloseTo(1);
-  expect(chosen(12, 10)).toBeUndefined();
+test("softmax regression finds planted weights, and holds at 0 one that may not subtract", async () => {
+  const random = randomSource("softmax");
+  const planted = [1.5, -0.7, -0.7];
+  const lists = range(4000).map(() => {
+    const candidates = range(10).map(() => planted.map(random.normal));
+    // With Gumbel noise, the highest utility is a draw from the softmax.
+    const utilities = candidates.map((features) => dot(features, planted) - Math.log(-Math.log(random.uniform())));
+    const labels = Float32Array.from(utilities, (utility) => Number(utility === Math.max(...utilities)));
+    return { features: Float32Array.from(candidates.flat()), labels };
+  });
+  const weightsWith = async (maySubtract) =>
+    (
+      await regress(
+        lists,
+        range(3).map((column) => ({ column, maySubtract: column < 2 || maySubtract })),
+        async () => {},
+      )
+    ).weights;
+  expect([...(await weightsWith(true))]).toEqual(planted.map((weight) => expect.closeTo(weight, 1)));
+  expect((await weightsWith(false))[2]).toBe(0);
+});
+
+test("a ranking whose lead is clear only in long lists still beats popularity, unless its short lists are worse", () => {
+  const gains = (shortHits, longHits) => ({
+    reported: range(600).map((n) => Number(n < shortHits)),
+    long: range(600).map((n) => Number(n < longHits)),
+  });
+  expect([gains(12, 70), gains(9, 70), gains(12, 12)].map((some) => isClearlyBetter(some, gains(10, 10)))).toEqual([
+    true,
+    false,
+    false,
+  ]);
 });
 
 test("ratings are ranked by what would be chosen too, unless cells are missing at random", async () => {
@@ -126,26 +149,6 @@ test("ratings are ranked by what would be chosen too, unless cells are missing a
   const blind = await modelOf(() => 0.12);
   for (const { id, score } of blind.recommend("ratings", 0))
     expect(score).toBeCloseTo(blind.predict("ratings", 0, id), 0);
-});
-
-test("hidden pairs choose the confidence, unless it is given or they are too few", async () => {
-  const random = randomSource("tuning");
-  const pairs = range(1500).flatMap((user) =>
-    range(480).flatMap((item) => (random.uniform() < (item % 4 === user % 4 ? 0.1 : 0.002) ? { user, item } : [])),
-  );
-  const views = { clicks: cells(pairs, FIELDS) };
-  const model = await fit(views);
-  const hits = range(200).flatMap((user) =>
-    model.recommend("clicks", user).map(({ id }) => Number(id % 4 === user % 4)),
-  );
-  expect(mean(hits)).toBeGreaterThan(0.95);
-  const others = [
-    await fit(views, { start: model }),
-    await fit(views, { confidence: 3, maxFactors: 10 }),
-    await fit({ clicks: cells(pairs.slice(0, 5000), FIELDS) }, { maxFactors: 10 }),
-  ];
-  expect(model.settings.confidence).not.toBe(8);
-  expect(others.map(({ settings }) => settings.confidence)).toEqual([model.settings.confidence, 3, 8]);
 });
 
 test("ratings that are all alike are pointed to the kind implicit", async () => {

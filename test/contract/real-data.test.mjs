@@ -18,6 +18,12 @@ describe.skipIf(!existsSync(DATA))("real data (set PCMF_DATA to its folder)", ()
     expect(Math.abs(coverage - 0.9)).toBeLessThanOrEqual(0.03);
   });
 
+  test("linking friends keeps the factors of the plays, and their lists", async () => {
+    const [alone, linked] = [await runTask(tasks.lastfm), await runTask(tasks["lastfm with friends"])];
+    expect(linked.model.structure.factors.length).toBeGreaterThan(alone.model.structure.factors.length / 2);
+    expect(linked.score / alone.score).toBeGreaterThanOrEqual(0.99);
+  });
+
   test("ratings recommend liked movies nearly as well as an implicit fit", async () => {
     const [ratings, implicit] = await scoreLikedMovies(DATA);
     expect(ratings / implicit).toBeGreaterThanOrEqual(0.9);

@@ -1,6 +1,5 @@
 import { cells, fit } from "pcmf";
 import { beforeAll, describe, expect, test } from "vitest";
-import { recommendMany } from "../../src/model/many/recommend-many.ts";
 import { fittedOf, load } from "../../src/model/model.ts";
 import { scratchFolder } from "../support/command.mjs";
 import { plant, RATING_FIELDS, randomSource } from "../support/planted.mjs";
@@ -27,10 +26,10 @@ const clicks = () => ({ shop: cells(shop(), { row: "user", column: "item" }) });
 const LATE = { shop: cells([...range(60).map((user) => ({ user, item: 5000 }))], { row: "user", column: "item" }) };
 
 const MODELS = {
-  "ratings with a choice": [() => fit(ratings()), (view) => view.choice],
-  "ratings at a fixed rank": [() => fit(ratings(), { ranks: { shared: 7 }, lambda: 3 }), (view) => !view.choice],
-  "clicks with a mix and a late item": [async () => (await fit(clicks())).update(LATE), (view) => view.ranking],
-  "clicks at a fixed rank": [() => fit(clicks(), { ranks: { shared: 21 } }), (view) => !view.ranking],
+  "ratings with a choice": [() => fit(ratings()), (view) => view.ranker.scorers.choice],
+  "ratings at a fixed rank": [() => fit(ratings(), { ranks: { shared: 7 }, lambda: 3 }), (view) => !view.ranker],
+  "clicks with a ranker and a late item": [async () => (await fit(clicks())).update(LATE), (view) => view.ranker],
+  "clicks at a fixed rank": [() => fit(clicks(), { ranks: { shared: 21 } }), (view) => !view.ranker],
 };
 
 describe.each(Object.entries(MODELS))("lists for many ids are those of single queries: %s", (_, [make, isAsNamed]) => {
@@ -47,11 +46,12 @@ describe.each(Object.entries(MODELS))("lists for many ids are those of single qu
     { set: "item" },
     { allow: range(40).map((n) => 7 * n), deny: [0, 7] },
     { allow: [3, 1001, 2001] },
+    { boost: { 5: 9 }, reserve: 1 },
   ])("%j", (options) => {
     const fitted = fittedOf(model);
     expect(isAsNamed(fitted.views[0])).toBeTruthy();
     const ids = [...model.ids(options.set ?? "user"), "a stranger"];
-    const lists = [...recommendMany(fitted, fitted.views[0], ids, options)];
+    const lists = model.recommendMany("shop", ids, options);
     expect(lists).toEqual(ids.map((id) => model.recommend("shop", id, options)));
   });
 });

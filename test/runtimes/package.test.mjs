@@ -211,6 +211,31 @@ describe.skipIf(!runtimesInstalled && !required)("the packed package (npm ci --p
     );
   });
 
+  test("a model's type knows its views, and still takes any string", () => {
+    write(
+      "names.ts",
+      `import { cells, fit, load, type Model, remove } from "pcmf";
+      const clicks = cells({ rows: [1], columns: [1] });
+      let model = await fit({ clicks });
+      model = remove(model.update({ clicks }), "rows", []);
+      model.recommend("clicks", model.foldIn("rows", { clicks: [1] }));
+      for (const { name } of model.views) model.update({ [name]: clicks }).fill(name);
+      const plain: Model = model;
+      model = load(plain.save());
+      model = plain;
+      // @ts-expect-error
+      model.recommend("clikcs", 1);
+      // @ts-expect-error
+      model.foldIn("rows", { clikcs: [1] });
+      // @ts-expect-error
+      load<"clicks">(plain.save()).update({ clikcs: clicks });`,
+    );
+    succeed(
+      resolve("node_modules/.bin/tsc"),
+      ..."--noEmit --strict --module nodenext --target es2022 names.ts".split(" "),
+    );
+  });
+
   test.each(["pcmf", "pcmf/serve"])("%s bundles without Node, the command line or any dependency", (name) => {
     expect(bundled(`export * from "${name}";`)).not.toMatch(/node:|commander|Papa/);
   });

@@ -2,6 +2,8 @@
 export function answersOf(model) {
   const interval = model.settings.mode === "automatic" ? 0.9 : undefined;
   const visitor = model.foldIn("user", { ratings: { 1: 5, 4: 4, 2: 1 } });
+  const explained = (view) =>
+    model.explain(view, "u1", 7, { count: 2 }).map(({ scorer, features, ...contribution }) => contribution);
   const answers = {
     settings: model.settings,
     views: model.views,
@@ -17,7 +19,7 @@ export function answersOf(model) {
     similar: model.similar("item", 3, { count: 2 }),
   };
   try {
-    answers.explained = model.explain("ratings", "u1", 7, { count: 2 });
+    answers.explained = explained("ratings");
   } catch (error) {
     if (!error.message.includes("lacks the cells")) throw error;
     answers.withSeen = model.recommend("ratings", "u1", { seen: [1, 4], count: 3 });
@@ -27,7 +29,7 @@ export function answersOf(model) {
     const premiere = model.foldIn("item", { items: { group: "g1" }, buys: ["u1", "u4"] });
     answers.linked = {
       recommended: [model.recommend("buys", "u1", { count: 3 }), model.recommend("buys", premiere, { count: 3 })],
-      explained: model.explain("buys", "u1", 7, { count: 2 }),
+      explained: explained("buys"),
       estimate: model.estimate("ratings", "u2", premiere, { interval }),
       friend: model.predict("friends", "u1", "u4"),
       factors: [model.factorsOf("item", 3), premiere.factors],

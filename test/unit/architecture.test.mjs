@@ -12,9 +12,9 @@ const sources = readdirSync("src", { recursive: true })
 
 test("imports run one way, down the table of docs/architecture.md", () => {
   const layers = readFileSync("docs/architecture.md", "utf8").match(/^\| `src\/[^|]*/gm);
-  // A predictor's files belong to the model, or if they train it, to the fit.
+  // A predictor's or a scorer's files belong to the model, or if they train it, to the fit.
   const folderOf = (path) =>
-    !path.startsWith("predictors/") ? path.split("/")[0] : /train/.test(path) ? "fit" : "model";
+    !/^(predictors|scorers)\//.test(path) ? path.split("/")[0] : /train/.test(path) ? "fit" : "model";
   const layerOf = (path) => layers.findIndex((row) => row.includes(`\`src/${folderOf(path)}\``));
   expect(sources.filter(({ path }) => layerOf(path) < 0)).toEqual([]);
   const upward = sources.flatMap(({ path, text }) =>

@@ -7,8 +7,8 @@ import { type FileError, fileError } from "../../files/base/errors.js";
 import type { Sheet } from "../../files/sheets/sheet.js";
 import { Markers } from "../../files/text/missing.js";
 import { EventColumn } from "../../files/views/events.js";
-import { type Moment, WATCHED_TIMES } from "../../files/views/half-life.js";
 import { IdColumn, NO_ID, NumberColumn } from "../../files/views/long-columns.js";
+import { type Moment, WATCHED_TIMES } from "../../input/half-life.js";
 import { LIMITS } from "../../limits.js";
 import type { Driver } from "./driver.js";
 
@@ -117,7 +117,6 @@ export class Frame {
   }
 
   async eventWeights(column: number): Promise<string> {
-    if (this.sheet.file.options?.eventWeights === undefined) return "1D";
     const { values } = await this.#distinct("kinds", asText("events"), MOST_TEXTS);
     const reader = new EventColumn(this.sheet, column);
     reader.add(values, noLine);

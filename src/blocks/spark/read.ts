@@ -6,9 +6,10 @@ import { badInput } from "../../errors.js";
 import { fileError } from "../../files/base/errors.js";
 import { formatOf, type InputFile, viewName } from "../../files/base/options.js";
 import { SAMPLE_SIZE, type Sheet } from "../../files/sheets/sheet.js";
-import { clockOf } from "../../files/views/half-life.js";
 import type { LineReader } from "../../files/views/long-lines.js";
+import { ageingOf } from "../../files/views/long-lines.js";
 import type { StoredLines } from "../../files/views/reading.js";
+import { clockOf } from "../../input/half-life.js";
 import { pack } from "../packet.js";
 import { checkLineCount } from "../spill.js";
 import type { Driver } from "./driver.js";
@@ -103,7 +104,7 @@ export async function readOnSpark(driver: Driver, reader: LineReader): Promise<S
     values: value,
     weights: cellWeight,
     events: event,
-    times: fades ? layout.time : undefined,
+    times: reader.usesTimes ? layout.time : undefined,
   };
   const isTyped = Boolean(sheetsOf(sheet)[0].columnar);
   const columns = Object.entries(roles).flatMap(([role, column]) =>
@@ -123,9 +124,10 @@ export async function readOnSpark(driver: Driver, reader: LineReader): Promise<S
     weights: multiples.join(" * ") || undefined,
     times: roles.times === undefined ? undefined : await frame.times(roles.times),
   };
-  const clock = numbers.times
-    ? clockOf(sheet, layout.time as number, await frame.latest(numbers.times), count)
-    : undefined;
+  const clock =
+    fades && numbers.times
+      ? clockOf(ageingOf(sheet, layout.time as number), await frame.latest(numbers.times), count)
+      : undefined;
   const withId = sides.map(({ counts }) => sum(counts));
   const lacksId = sides.map(({ isMissing }) => isMissing || "false").join(" OR ");
   const kept = withId.includes(count) ? Math.min(...withId) : count - (await frame.aggregate(`count_if(${lacksId})`));

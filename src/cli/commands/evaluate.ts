@@ -1,8 +1,8 @@
 import type { Command } from "commander";
-import type { ViewData } from "../../data/view.js";
+import type { View, ViewData } from "../../data/view.js";
 import { showAll } from "../../errors.js";
 import { type CompareOptions, type Comparison, compare, type Difference } from "../../evaluate/compare.js";
-import { type Evaluation, evaluate, type Scores } from "../../evaluate/evaluate.js";
+import { type Evaluation, evaluate, type ListEvaluation, type Scores } from "../../evaluate/evaluate.js";
 import { search } from "../../evaluate/search.js";
 import { viewOf } from "../../input/view.js";
 import type { ReadOnlyModel, ViewInfo } from "../../model/model.js";
@@ -21,7 +21,7 @@ type SplitFlags = FileFlags & Omit<CompareOptions, "views"> & { view?: string[];
 
 function addSplitFlags(own: Command): Command {
   return own
-    .option("--by <unit>", "hold out by cell, row or time (default: cell)")
+    .option("--by <unit>", "hold out by cell, row, column or time (default: cell)")
     .option("--fraction <share>", "the share to hold out (default: 0.2)", number)
     .option("--folds <count>", "cross-validate instead", number)
     .option("--view <name>", "hold cells out of this view only (repeatable)", repeated)
@@ -35,12 +35,27 @@ function splitOptions({ by, fraction, folds, view, seed, threads, confidence }: 
   return { by, fraction, folds, views: view, seed, threads, confidence };
 }
 
-function describeEvaluation({ view, cells, model, baseline }: Evaluation, length: number): string[] {
+function describeScores(model: Scores, baseline: Scores, length: number, more: string[][] = []): string[] {
   const rows = (Object.keys(model) as (keyof Scores)[]).map((key) => {
     const name = ["rmse", "mae", "accuracy"].includes(key) ? key : `${key}@${length}`;
     return [name, ...[model, baseline].map((scores) => (scores[key] as number).toFixed(4))];
   });
-  return [`${view}: ${count(cells, "test cell")}`, ...aligned([["", "model", "baseline"], ...rows])];
+  return rows.length > 0 ? aligned([["", "model", "baseline"], ...rows, ...more]) : [];
+}
+
+function describeEvaluation(evaluation: Evaluation, length: number): string[] {
+  const { view, cells, model, baseline, coverage, newRows, newColumns } = evaluation;
+  const covered = coverage && [[`coverage@${length}`, coverage.model.toFixed(4), coverage.baseline.toFixed(4)]];
+  const apart = (lists: ListEvaluation | undefined, what: string) =>
+    lists
+      ? [`${view}: ${count(lists.rows, "list")} ${what}`, ...describeScores(lists.model, lists.baseline, length)]
+      : [];
+  return [
+    `${view}: ${count(cells, "test cell")}`,
+    ...describeScores(model, baseline, length, covered),
+    ...apart(newRows, "for rows without training cells"),
+    ...apart(newColumns, "of only columns without training cells"),
+  ];
 }
 
 /** Names the columns and levels of a test table that the model never met, which may be misspelt. */
@@ -57,17 +72,20 @@ function remarkUnknown(model: ReadOnlyModel, view: ViewInfo, { variables }: View
 async function runEvaluate(
   path: string,
   paths: string[],
-  flags: FileFlags & { view?: string; count?: number; json?: boolean },
+  flags: FileFlags & { view?: string; count?: number; includeSeen?: boolean; json?: boolean },
 ): Promise<void> {
   const model = await loadModel(path);
-  const results: Evaluation[] = [];
-  for (const {
-    view,
-    reading: { data },
-  } of await readAndDescribeFor(model, await inputFiles(paths, flags), { view: flags.view })) {
-    remarkUnknown(model, view, data);
-    results.push(...evaluate(model, { [view.name]: viewOf(data) }, { count: flags.count }));
+  // Files of different views are scored together, so that each can place the others' new ids.
+  const groups: Map<string, View>[] = [];
+  for (const { view, reading } of await readAndDescribeFor(model, await inputFiles(paths, flags), {
+    view: flags.view,
+  })) {
+    remarkUnknown(model, view, reading.data);
+    if (groups.at(-1)?.has(view.name) ?? true) groups.push(new Map());
+    groups[groups.length - 1].set(view.name, viewOf(reading.data));
   }
+  const options = { count: flags.count, includeSeen: flags.includeSeen };
+  const results = groups.flatMap((views) => evaluate(model, Object.fromEntries(views), options));
   const note =
     "The baseline is the training mean for errors, the most popular columns for ranking, and the commonest level for accuracy.";
   await report(flags, { results }, () => [
@@ -150,6 +168,7 @@ export function addEvaluateCommands(program: Command): void {
   )
     .option("--view <name>", "the view (default: the one that the header picks)")
     .option("--count <n>", "the length of the ranked lists (default: 10)", number)
+    .option("--include-seen", "score lists that may repeat what a row has had")
     .option(...JSON_FLAG);
   addFileFlags(scoring, SETTLED_FLAGS).action(runEvaluate);
   const comparing = command(

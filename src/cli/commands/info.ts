@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { isLogarithmic } from "../../data/schema.js";
 import { showAll } from "../../errors.js";
 import { formatNumber } from "../../files/text/numbers.js";
-import type { HeldOutScores } from "../../model/fitted.js";
+import type { HeldOutScores, RankingScore } from "../../model/fitted.js";
 import { fittedOf, type ReadOnlyModel, type ViewInfo } from "../../model/model.js";
 import { lacksCells } from "../../model/without-cells.js";
 import { observationOf } from "../../observe/kinds.js";
@@ -34,6 +34,8 @@ function describeScores({ view, scatteredGaps, absentRows, ranking }: HeldOutSco
     return `${view}: no better than popularity, whose NDCG@10 on hidden pairs is ${ranking.popularity.toFixed(3)}.`;
   if (ranking)
     return `${view}: NDCG@10 of ${ranking.ndcg.toFixed(3)} on hidden pairs, and ${ranking.popularity.toFixed(3)} by popularity.`;
+  if (scatteredGaps === undefined && absentRows === undefined)
+    return `${view}: too few rows have several pairs to hide any.`;
   const baseline = views.some((own) => own.name === view && observationOf(own).hasVariables)
     ? "column means"
     : "the mean";
@@ -41,6 +43,21 @@ function describeScores({ view, scatteredGaps, absentRows, ranking }: HeldOutSco
     .flatMap(([where, score]) => (score === undefined ? [] : [{ where, score }]))
     .map(({ where, score }, index) => `${describeGain(score)}${index === 0 ? ` than ${baseline}` : ""} on ${where}`);
   return `${view}: ${parts.join(", ")}.`;
+}
+
+/** With fewer repeats than this share of what comes next, lists do well to leave them out. */
+const COMMON_REPEATS = 0.1;
+
+function describeSituations({ newRows, newColumns, withRepeats }: HeldOutScores): string[] {
+  const beside = ({ ndcg, popularity }: RankingScore) =>
+    `${ndcg.toFixed(3)}, and ${popularity.toFixed(3)} by popularity`;
+  return [
+    newRows && `  rows known only from other views: ${beside(newRows)}`,
+    newColumns && `  among columns known only from their content: ${beside(newColumns)}`,
+    withRepeats &&
+      withRepeats.share >= COMMON_REPEATS &&
+      `  ${percent(withRepeats.share)} of what came next were repeats. With --include-seen: ${beside(withRepeats)}`,
+  ].filter((line) => typeof line === "string");
 }
 
 function describeWeights(weights: Record<string, number>): string {
@@ -62,11 +79,14 @@ function describeStacks({ linkingGain, weights = {} }: HeldOutScores): string[] 
 }
 
 function describeTypes(model: ReadOnlyModel, view: string): string[] {
-  const types = model.types(view);
-  const parts = [...new Set(types.map(({ type }) => type))].sort().map((type) => {
-    const columns = types.filter((own) => own.type === type).map(({ column }) => column);
-    return `  ${type}${isLogarithmic(type) ? " (log scale)" : type === "text" ? " (unused)" : ""}: ${showAll(columns)}`;
-  });
+  const { unused } = model.views.find(({ name }) => name === view) as ViewInfo;
+  const types = model.types(view).map(({ column, type }) => ({
+    column,
+    label: `${type}${isLogarithmic(type) ? " (log scale)" : unused.includes(column) ? " (unused)" : ""}`,
+  }));
+  const parts = [...new Set(types.map(({ label }) => label))]
+    .sort()
+    .map((label) => `  ${label}: ${showAll(types.filter((each) => each.label === label).map(({ column }) => column))}`);
   return parts.length > 0 ? [`Types in ${view}:`, ...parts] : [];
 }
 
@@ -110,7 +130,11 @@ export function describeFit(model: ReadOnlyModel): string[] {
       ...rows,
     ]),
     ...views.flatMap(({ name }) => describeTypes(model, name)),
-    ...heldOut.flatMap((scores) => [describeScores(scores, views), ...describeStacks(scores)]),
+    ...heldOut.flatMap((scores) => [
+      describeScores(scores, views),
+      ...describeSituations(scores),
+      ...describeStacks(scores),
+    ]),
   ];
 }
 

@@ -1,9 +1,11 @@
 import type { Command } from "commander";
+import { badOption } from "../../checks.js";
 import type { Id } from "../../data/ids.js";
 import { PcmfError, show, showAll } from "../../errors.js";
 import type { InputFile } from "../../files/base/options.js";
 import { namedView } from "../../files/read/for-model.js";
 import { formatNumber } from "../../files/text/numbers.js";
+import type { CurationOptions } from "../../model/curation.js";
 import { prepareFilter } from "../../model/filter.js";
 import { findView } from "../../model/lookup.js";
 import { recommendMany } from "../../model/many/recommend-many.js";
@@ -41,6 +43,9 @@ type RecommendFlags = ListFlags & {
   includeSeen?: boolean;
   raw?: boolean;
   explain?: boolean;
+  boost?: string[];
+  cap?: string;
+  reserve?: number;
   seen?: string[];
   spark?: string;
 };
@@ -69,7 +74,32 @@ async function rankingOptions(model: ReadOnlyModel, set: string, flags: ListFlag
   return { count: flags.count, allow: allow && prepareFilter(allow), deny: deny && prepareFilter(deny) };
 }
 
-type Entry = Scored & { because?: Id };
+/** A flag's text before its last `=`, and the number after it. */
+function namedNumber(flag: string, form: string, text: string): [string, number] {
+  const [, name, amount] = /^(.+)=([^=]+)$/s.exec(text) ?? [];
+  if (!Number.isFinite(Number(amount))) throw badOption(flag, form, text);
+  return [name, Number(amount)];
+}
+
+function curationOptions(model: ReadOnlyModel, set: string, { boost, cap, reserve }: RecommendFlags): CurationOptions {
+  const amounts = boost?.map((text) => namedNumber("--boost", "ID=AMOUNT", text));
+  const unknown = amounts?.map(([id]) => id).filter((id) => !model.has(set, modelId(model, set, id))) ?? [];
+  if (unknown.length > 0) remark(`These ids in --boost are not in set ${show(set)}: ${showAll(unknown)}.`);
+  const options = { boost: amounts?.map(([id, amount]) => [modelId(model, set, id), amount] as const), reserve };
+  if (cap === undefined) return options;
+  const [column, most] = namedNumber("--cap", "COLUMN=COUNT", cap);
+  const tables = model.views.filter(
+    ({ rowSet, categories }) => rowSet === set && categories.some((each) => String(each.column) === column),
+  );
+  if (tables.length !== 1)
+    throw new PcmfError(
+      "bad-option",
+      `--cap needs a category in one table of ${show(set)}, and ${tables.length} have ${show(column)}. If it has many levels, fit with --category.`,
+    );
+  return { ...options, cap: { view: tables[0].name, column, most } };
+}
+
+type Entry = Scored & { because?: Id; scorer?: string };
 
 /** Prints one list per id, asking for each once, in order. The header waits for the first list, so that a bad option prints nothing. */
 async function printLists(
@@ -159,6 +189,7 @@ async function printRecommended(
     );
   const options = {
     ...(await rankingOptions(model, across, flags)),
+    ...curationOptions(model, across, flags),
     set,
     includeSeen: flags.includeSeen,
     raw: flags.raw,
@@ -167,14 +198,16 @@ async function printRecommended(
   const lists = recommendMany(fitted, findView(fitted, view.name), trained, options);
   const listFor = (id: Id) => {
     const who = folded?.get(String(id)) ?? id;
-    const because = (other: Id) =>
-      model.explain(view.name, set === view.rowSet ? who : other, set === view.rowSet ? other : who, { count: 1 })[0]
-        ?.id;
+    const reasonFor = (other: Id) => {
+      const [row, column] = set === view.rowSet ? [who, other] : [other, who];
+      const [best] = model.explain(view.name, row, column, { count: 1, includeSeen: flags.includeSeen });
+      return { because: best?.id, scorer: best?.scorer };
+    };
     // A folded-in entity has no id, so the model cannot tell that it is among the candidates.
     const list: Scored[] = isFolded(id)
       ? model.recommend(view.name, who, set === across ? { ...options, deny: [...(options.deny ?? []), id] } : options)
       : lists.next().value;
-    return flags.explain && !isUnseen(id) ? list.map((entry) => ({ ...entry, because: because(entry.id) })) : list;
+    return flags.explain && !isUnseen(id) ? list.map((entry) => ({ ...entry, ...reasonFor(entry.id) })) : list;
   };
   await printLists([set, across], ids, listFor, flags, files);
 }
@@ -199,7 +232,12 @@ async function runRecommend(path: string, typed: string[], flags: RecommendFlags
   if (spark === undefined || output === undefined)
     return withSeenFiles(model, view, { ...flags, seen }, (own) => printRecommended(own, view, path, typed, flags));
   refuseBeside("--spark", { ids: typed.length, "--names": flags.names, "--json": flags.json });
-  const options = { ...(await rankingOptions(model, view.columnSet, flags)), includeSeen, raw };
+  const options = {
+    ...(await rankingOptions(model, view.columnSet, flags)),
+    ...curationOptions(model, view.columnSet, flags),
+    includeSeen,
+    raw,
+  };
   return recommendOnSpark(model, view, { ...flags, seen, spark, output }, options);
 }
 
@@ -234,7 +272,10 @@ export function addRecommendCommands(program: Command): void {
       "--raw",
       "rank by the bare prediction: ratings however unlikely to be chosen, and clicks by the factors alone",
     )
-    .option("--explain", "add the row's cell that contributed most");
+    .option("--explain", "add the row's cell that contributed most, and with --json its scorer")
+    .option("--boost <id=amount>", "add to an id's score (repeatable)", repeated)
+    .option("--cap <column=count>", "at most this many of each level of a category")
+    .option("--reserve <n>", "keep this many places for new items", number);
   addFileFlags(addListFlags(recommend), SETTLED_FLAGS).action(runRecommend);
   const similar = command(
     program,

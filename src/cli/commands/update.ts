@@ -122,7 +122,9 @@ async function runCells(
   const model = await loadModel(path);
   const cells = model.cellsOf(setWith(model, [id], flags.set), id);
   if (flags.json) return report(flags, cells, () => []);
-  const records = Object.entries(cells).flatMap(([view, pairs]) => pairs.map((pair) => [view, ...pair]));
+  const records = Object.entries(cells).flatMap(([view, pairs]) =>
+    pairs.map(([across, value]) => [view, across, value]),
+  );
   await writeRecords([["view", "id", "value"], ...records], flags, []);
 }
 

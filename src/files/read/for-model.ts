@@ -33,6 +33,10 @@ export function namedView(model: ReadOnlyModel, name: string): ViewInfo {
   );
 }
 
+function hasColumn(model: ReadOnlyModel, { name, columnSet }: ViewInfo, id: string): boolean {
+  return model.has(columnSet, id) || model.types(name).some(({ column }) => column === id);
+}
+
 /** The view that a file is about: the one named, else the one its header or its file name points to. */
 export function viewFor(
   model: ReadOnlyModel,
@@ -42,10 +46,8 @@ export function viewFor(
   if (name !== undefined) return namedView(model, name);
   const { views } = model;
   const has = (set: string) => sheet.names.some((own) => sameName(own, set));
-  const knowsColumns = ({ columnSet, categories }: ViewInfo) =>
-    [...sheet.names, sheet.sample.records[0]?.[1] ?? ""].some(
-      (id) => model.has(columnSet, id) || categories.some(({ column }) => column === id),
-    );
+  const knowsColumns = (view: ViewInfo) =>
+    [...sheet.names, sheet.sample.records[0]?.[1] ?? ""].some((id) => hasColumn(model, view, id));
   const tables = views.filter((view) => has(view.rowSet) && observationOf(view).hasVariables);
   const both = views.filter(({ rowSet, columnSet }) => has(rowSet) && has(columnSet));
   const sameFile = views.filter((view) => view.name === viewName(sheet.file));
@@ -66,9 +68,9 @@ function asInModel(model: ReadOnlyModel, view: ViewInfo, given: Sheet, isUpdate?
   const sheetWith = (options: FileOptions) => withOptions(given, options);
   const options = idsAsKept(given, kept);
   if (options.transpose) return sheetWith(options);
-  const isVariable = (id: string) =>
-    model.has(view.columnSet, id) || view.categories.some(({ column }) => column === id);
-  options.layout ??= given.names.slice(options.noId && given.names.length < 2 ? 0 : 1).some(isVariable)
+  options.layout ??= given.names
+    .slice(options.noId && given.names.length < 2 ? 0 : 1)
+    .some((id) => hasColumn(model, view, id))
     ? "wide"
     : "long";
   if (options.layout === "wide") {

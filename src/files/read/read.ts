@@ -5,6 +5,7 @@ import type { View, ViewData, ViewKind, Views } from "../../data/view.js";
 import { show } from "../../errors.js";
 import { recogniseCodes } from "../../input/codes.js";
 import { checkViewCount } from "../../input/read-views.js";
+import { withUsedTexts } from "../../input/used-texts.js";
 import { createView } from "../../input/view.js";
 import { placeVariables } from "../../observe/variables.js";
 import type { FileLink } from "../base/errors.js";
@@ -38,6 +39,8 @@ export interface FileReport {
   columns: number;
   cells: number;
   categories: string[];
+  /** Its columns of text, tags and embeddings by which rows are compared. */
+  content: string[];
   unused: string[];
   /** How it departs from plain CSV, such as "decimal commas". */
   notes: string[];
@@ -93,9 +96,12 @@ function countCells({ variables, columnIds, columns }: ViewData): number {
   return sum(placeVariables(variables, columnIds).map(({ places }) => counts[places[0]] ?? 0));
 }
 
-export function reportOf({ file, layout, data, value, unused, notes, stored }: Reading): FileReport {
-  const { name, kind, rowSet, columnSet, rowIds, columnIds, variables } = data;
+export function reportOf(reading: Reading, variables = reading.data.variables): FileReport {
+  const { file, layout, data, value, notes, stored } = reading;
+  const { name, kind, rowSet, columnSet, rowIds, columnIds } = data;
   const categories = categoriesOf(variables);
+  const content = variables.filter(({ isUsed }) => isUsed).map(({ id }) => String(id));
+  const unused = reading.unused.filter((column) => !content.includes(column));
   const width = variables.length > 0 ? variables.length - unusedOf(variables).length : columnIds.length;
   const sizes = { rows: rowIds.length, columns: width, cells: stored?.lines.totals.kept ?? countCells(data) };
   return {
@@ -108,6 +114,7 @@ export function reportOf({ file, layout, data, value, unused, notes, stored }: R
     value,
     ...sizes,
     categories: categories.map(({ column }) => String(column)),
+    content,
     unused,
     notes,
   };
@@ -119,7 +126,8 @@ function viewOfReading({ data, table }: Reading): View {
   const read = (name: string, known: readonly Variable[] = []) => {
     const own = variablesById(variables);
     const differs = (variable: Variable) => {
-      const formOf = ({ type, levels, law }: Variable) => JSON.stringify([type, levels, law]);
+      const formOf = ({ type, levels, law, form, isUsed }: Variable) =>
+        JSON.stringify([type, levels, law, form, isUsed]);
       return formOf(variable) !== formOf(own.get(String(variable.id)) ?? variable);
     };
     return {
@@ -177,9 +185,11 @@ export function readFilesAs(
     const links = linkReadings(readings, known);
     const all = readings.map(({ data }) => data);
     for (const reading of readings) reading.data = recogniseCodes(reading.data, all);
+    // A fit decides again which text it uses, since that depends on its other views.
+    const reports = readings.map((reading) => reportOf(reading, withUsedTexts(reading.data, all)));
     const result = {
       views: Object.fromEntries(readings.map((reading) => [reading.data.name, viewOfReading(reading)])),
-      files: readings.map(reportOf),
+      files: reports,
       links,
       readings,
     };

@@ -29,6 +29,7 @@ function cellValue(text: string, decimal: Decimal): CellValue {
 function keepsText({ declared }: TypedTable, column: number, texts: string[], known?: Variable): boolean {
   const type = declared.get(column);
   if (NUMBER_TYPES.some((own) => own === type)) return false;
+  if (type === "text" || known?.isUsed) return true;
   if (type === "category" || Array.isArray(type)) return !known?.levels?.some((level) => typeof level === "number");
   return known?.levels ? known.levels.every((level) => typeof level === "string") : areCodes(texts);
 }

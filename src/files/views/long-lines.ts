@@ -3,8 +3,12 @@
 import { sum } from "../../arrays.js";
 import type { Values } from "../../data/cells.js";
 import type { Clock } from "../../data/clock.js";
-import { aged } from "../../data/clock.js";
+import { show } from "../../errors.js";
 import { checkCellCount } from "../../input/compress.js";
+import { type Ageing, clockOf, fadedWeights, LatestMoments } from "../../input/half-life.js";
+import { observationOf } from "../../observe/kinds.js";
+import { columnName } from "../base/columns.js";
+import { fileError, optionError } from "../base/errors.js";
 import { isGzipped, viewName } from "../base/options.js";
 import { textOfValue } from "../formats/columnar.js";
 import type { LongLayout } from "../layout/roles.js";
@@ -13,7 +17,6 @@ import type { Sheet } from "../sheets/sheet.js";
 import { Markers } from "../text/missing.js";
 import type { Decimal } from "../text/numbers.js";
 import { EventColumn } from "./events.js";
-import { clockOf, LatestMoments } from "./half-life.js";
 import { IdColumn, NO_ID, NumberColumn, StrayField } from "./long-columns.js";
 import { proposeForStray } from "./long-faults.js";
 import { dateReaderOf } from "./times.js";
@@ -56,13 +59,19 @@ export function withBothIds(lines: Lines): Lines {
   return mapLines(lines, (array) => array.filter(hasBoth) as typeof array);
 }
 
-/** A line without a time is left for the reader of times to name. */
-export function faded(lines: Lines, { time: now, halfLife }: Clock): Lines {
-  const weights = Float64Array.from(
-    lines.times ?? [],
-    (time, line) => (lines.weights?.[line] ?? 1) * aged(1, (now - time) / halfLife || 0),
-  );
-  return { ...lines, weights };
+export function faded(lines: Lines, clock: Clock): Lines {
+  return { ...lines, weights: fadedWeights(lines.times ?? new Float64Array(), lines.weights, clock) };
+}
+
+/** How a file is aged by the times in one of its columns. */
+export function ageingOf(sheet: Sheet, column: number): Ageing {
+  const { file } = sheet;
+  return {
+    halfLife: file.options?.halfLife,
+    asOf: file.options?.asOf,
+    refuseOption: (problem) => optionError(file, problem),
+    refuseTime: (line, problem) => fileError(file, line, `column ${show(columnName(sheet, column))}: ${problem}`),
+  };
 }
 
 /** Exact for Parquet, by the first lines' length for text on a disk, and otherwise 0. */
@@ -104,14 +113,22 @@ export class LineReader {
     this.#ids = [layout.key[0], layout.column].map((column) => new IdColumn(sheet, column, markers, layout.isLog));
     this.#events = layout.event === undefined ? undefined : new EventColumn(sheet, layout.event);
     this.#values = numbersIn(layout.value, holdsCounts ? "count" : "value");
-    this.#weights = numbersIn(layout.cellWeight, "count");
+    this.#weights = numbersIn(layout.cellWeight, layout.isLog || holdsCounts ? "value" : "count");
     this.#times = numbersIn(layout.time, "time");
     this.#latest = sheet.file.options?.halfLife === undefined ? undefined : new LatestMoments();
   }
 
   /** For a file with a half-life, once it has been read. */
   clock(): Clock | undefined {
-    return this.#latest && this.#times && clockOf(this.sheet, this.#times.column, this.#latest.list(), this.#count);
+    return (
+      this.#latest && this.#times && clockOf(ageingOf(this.sheet, this.#times.column), this.#latest.list(), this.#count)
+    );
+  }
+
+  /** Times age any cells, and order those of a log. */
+  get usesTimes(): boolean {
+    const { kind = this.layout.isLog ? "implicit" : "matrix", halfLife } = this.sheet.file.options ?? {};
+    return halfLife !== undefined || observationOf({ kind }).absentIsZero;
   }
 
   /** The lines that have been read and not yet taken. */

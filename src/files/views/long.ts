@@ -68,7 +68,7 @@ export async function readLong(sheet: Sheet, layout: LongLayout, context: Contex
   const notes = [
     ...dialectNotes(sheet, decimal),
     layout.event !== undefined &&
-      `events in ${shownName(sheet, layout.event)}${file.options?.eventWeights ? "" : " weighed alike (see `eventWeights`)"}`,
+      `events in ${shownName(sheet, layout.event)}${file.options?.eventWeights ? "" : lines.weights?.some((each) => each < 0) ? ", with dislikes and refunds counted against (see `eventWeights`)" : " weighed alike (see `eventWeights`)"}`,
     isLog && layout.time !== undefined && `times in ${shownName(sheet, layout.time)}`,
     kept < lineCount &&
       `${lineCount - kept} without an id left out${firstMissing === undefined ? "" : ` (the first on ${lineName(file, firstMissing)})`}`,

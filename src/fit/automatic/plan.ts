@@ -138,7 +138,7 @@ function rankWithin(budget: number, count: number): number {
 }
 
 export function planAutomatic(
-  { dataset, graph, sharesAll, tuning }: Prepared,
+  { dataset, graph, sharesAll }: Prepared,
   shapes: number[][],
   {
     path,
@@ -163,7 +163,7 @@ export function planAutomatic(
     validation: planValidation(dataset, path, maxSweeps),
     gradientSteps: path === "large" && allRatings && cells >= SIZES.oneStepCells * entities ? 1 : 2,
     patternDirections: dataset.views.map((view, index) => patternDirections(view, shapes[index])),
-    stages: growthStages(dataset, graph, Math.min(maxFactors, tuning?.rank ?? Infinity)),
+    stages: growthStages(dataset, graph, maxFactors),
     covarianceRank: Math.min(rankWithin(COVARIANCES.mostBytes / 4, entities), affordableRank),
     unpooledRank: rankWithin(COVARIANCES.pooledWork, cells),
     leastRounds: (rank) =>

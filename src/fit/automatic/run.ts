@@ -26,7 +26,7 @@ async function startStages(
   const views = dataset.views.map(({ kind, weight }, view) => ({
     kind,
     weight,
-    noise: learnerOf({ kind }).startNoise(scalings[view], executor.counts[view], data.tuning?.ridge),
+    noise: learnerOf({ kind }).startNoise(scalings[view], executor.counts[view]),
     noiseGroups: scalings[view].noiseGroups,
   }));
   const rowSizes =

@@ -95,7 +95,8 @@ export class Stages {
       await this.#sweep(executor, "start", { learnsScales: isGradual });
       if (count % 2 === 1) rotate(workspace, posterior);
     }
-    prune(workspace, posterior, PRUNING.earlyRatio);
+    // Many factors at once have not yet found their place. Most would be dropped now, and pay a few sweeps later.
+    if (isGradual) prune(workspace, posterior, PRUNING.earlyRatio);
     return added;
   }
 

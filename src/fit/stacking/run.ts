@@ -8,8 +8,8 @@ import type { Context } from "../../predictors/predictor.js";
 import { TRAINERS } from "../../predictors/trainers.js";
 import { stacksWithout } from "../../update/members.js";
 import type { Setup } from "../job.js";
-import { chooseChoice } from "../ranking/choice.js";
-import { chooseMix, inheritMix } from "../ranking/mix.js";
+import { inheritRanker } from "../ranking/inherit.js";
+import { chooseRanker } from "../ranking/run.js";
 import { hiddenRowsOf, type Trial } from "../validation/hidden-rows.js";
 import { calibrate } from "./calibrate.js";
 import { type Conclusion, conclude, scoreOf } from "./conclude.js";
@@ -48,7 +48,7 @@ function configsOf(entrants: Entrant[]): Members {
 
 function weightsOf({ entrants, weights, givesMeans }: Conclusion): Stack["weights"] {
   if (entrants.length === 0) return givesMeans ? { means: 1 } : { factors: 1 };
-  return Object.fromEntries(entrants.map(({ member }, m) => [member, weights[m]]));
+  return Object.fromEntries(entrants.map(({ member }, m) => [member, Math.min(weights[m], 1)]));
 }
 
 /** Where no rows were hidden, one that lacks the view gets the members that can know something of it. */
@@ -70,7 +70,7 @@ async function stackMeasured(
   if (!absent) view.stacks.push(unvalidatedStack(present));
   await trainMembers(setup, fitted, view, configsOf(entrants), lastTrial(validation, entrants));
   if (hasLevels(view.schema)) view.sharpening = chooseSharpening(fitted, view, conclusions.slice(0, 2));
-  if (!observationOf(view).hasVariables) view.choice = chooseChoice(validation);
+  if (!observationOf(view).hasVariables) await chooseRanker(validation, fitted, []);
   const scores = {
     scatteredGaps: present.score,
     absentRows: absent?.score,
@@ -92,10 +92,10 @@ async function inherit(validation: Validation, fitted: Fitted, earlier: Fitted):
     entrants.push(await enter(validation, member, candidate, entrants, before));
   }
   view.stacks = old.stacks;
-  view.choice = old.choice;
   await trainMembers(setup, fitted, view, before.members, lastTrial(validation, entrants) ?? before);
   if (hasLevels(view.schema)) view.sharpening = inheritSharpening(fitted, view, earlier, old);
-  if (!observationOf(view).isMeasured) return inheritMix(validation, fitted, old, entrants);
+  const ranked = await inheritRanker(validation, fitted, old, entrants);
+  if (!observationOf(view).isMeasured) return ranked;
   const rows = validation.rows.filter(({ situation }) => situation === "present");
   const shares = entrants.map(({ member }) => weights[member] ?? 0);
   const guesses = rows.map((row) => (weights.means ? row.baseline : stackedGuess(view, row, entrants, shares)));
@@ -104,7 +104,7 @@ async function inherit(validation: Validation, fitted: Fitted, earlier: Fitted):
 
 function reported({ name, stacks = [] }: FittedView, scores: Scores): HeldOutScores[] {
   const given = Object.entries(scores).filter(([, value]) => value !== undefined);
-  const stackOf = { scatteredGaps: stacks[0], absentRows: stacks[1], ranking: stacks[0] };
+  const stackOf = { scatteredGaps: stacks[0], absentRows: stacks[1] };
   const weights = Object.entries(stackOf)
     .filter(([score, stack]) => stack && given.some(([key]) => key === score))
     .map(([score, stack]) => [score, stack.weights]);
@@ -131,9 +131,8 @@ export async function stackViews(setup: Setup, fitted: Fitted, trials: Trial[]):
       concluded.set(view, conclusions);
     } else {
       const [entrants] = await selectMembers(validation, { fitted, view, members: {}, setup });
-      const scores = await chooseMix(validation, fitted, entrants);
-      await trainMembers(setup, fitted, view, configsOf(entrants), lastTrial(validation, entrants));
-      heldOut.push(...reported(view, scores));
+      const train = () => trainMembers(setup, fitted, view, configsOf(entrants), lastTrial(validation, entrants));
+      heldOut.push(...reported(view, await chooseRanker(validation, fitted, entrants, train)));
     }
   }
   const quantiles = calibrate([...concluded.values()].flat());

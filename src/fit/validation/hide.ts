@@ -1,16 +1,20 @@
 // Chooses the cells on which a fit is validated. They are hidden the way cells are missing: at random within rows, and as
 // whole rows where rows lack a view, or new ones may. What goes missing together is hidden together.
-import { clamp, range, sum } from "../../arrays.js";
+import { range, sum } from "../../arrays.js";
 import { countOccupied, countPerRow, countsIn } from "../../data/cells.js";
 import type { Dataset, JoinedView } from "../../data/dataset.js";
 import { mapWithPauses, type Pause } from "../../engine/pause.js";
 import { observationOf } from "../../observe/kinds.js";
 import { type Random, shuffled } from "../../random.js";
+import { hideNewRows, hidePairs } from "./hide-pairs.js";
 import { VALIDATION, type ValidationPlan } from "./plan.js";
 import { bundlesOf, missingTogether } from "./together.js";
 
 /** By row, the cells of one view that are hidden. */
-export type Hidden = Map<number, number[]>;
+export interface Hidden extends Map<number, number[]> {
+  /** By row of a view with times: the time from which its events are hidden, even those that repeat a cell which is shown. */
+  since?: Map<number, number>;
+}
 
 /** More cells of a wide view, or more whole rows in a trial, add time and little else. */
 const MOST_CELLS = 20_000;
@@ -18,9 +22,6 @@ const MOST_WHOLE_ROWS = 80;
 
 /** The hidden categories from which probabilities are calibrated. */
 const WANTED_CATEGORIES = 1000;
-
-/** Each hidden pair takes a score for every column. */
-export const PAIRS = { fewest: 600, most: 3000, mostScores: 2.5e7 } as const;
 
 /** Whole rows are hidden where no more than this share has the view. */
 const PRESENT_SHARE = 0.95;
@@ -44,20 +45,6 @@ function bundledCells(view: JoinedView, row: number, bundles?: Int32Array): numb
     byBundle.get(bundle)?.push(cell) ?? byBundle.set(bundle, [cell]);
   }
   return [...byBundle.values()];
-}
-
-/** A few cells of each row that has others to be recommended from: the latest if they have times, which only one trial can hide. */
-function hidePairs(view: JoinedView, rows: Int32Array, trials: Hidden[], random: Random): void {
-  const { starts, times, columnIds } = view;
-  const wanted = clamp(PAIRS.mostScores / columnIds.length, PAIRS.fewest, PAIRS.most);
-  const chosen = rows.filter((row) => starts[row + 1] - starts[row] > 1).subarray(0, wanted);
-  for (const row of chosen) {
-    const cells = Array.from(shuffled(starts[row + 1] - starts[row], random), (place) => starts[row] + place);
-    if (times) cells.sort((a, b) => times[b] - times[a]);
-    const count = Math.ceil(Math.min(wanted / chosen.length, cells.length / VALIDATION.folds));
-    for (const [n, trial] of trials.slice(0, times ? 1 : cells.length / count).entries())
-      trial.set(row, cells.slice(n * count, (n + 1) * count));
-  }
 }
 
 /** The share s of rows that scattered gaps leave with a cell, given the density in those: s = 1 − (1 − s · density)^columns. */
@@ -125,6 +112,7 @@ export async function chooseHidden(
     const present = orders[set].filter((row) => counts[row] > 0);
     if (!observationOf(view).isMeasured) {
       hidePairs(view, present, trials, random);
+      if (wholeRows) hideNewRows(dataset, view, present, trials);
       continue;
     }
     const { folds } = plan;

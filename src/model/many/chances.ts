@@ -1,9 +1,10 @@
-// What a view's `Choice` adds to scores, for one column at a time, and the most that it can add in a stretch of them.
+// What the scorer `choice` adds to scores, for one column at a time, and the most that it can add in a stretch of them.
 import { padded } from "../../arrays.js";
-import { logChance, patternOf } from "../choice.js";
-import type { Choice, Fitted, FittedView } from "../fitted.js";
-import { countsOf } from "../lines.js";
+import { CHOICE, type Choice, logChance, patternOf } from "../../scorers/choice/score.js";
+import type { Ranker } from "../fitted.js";
+import { countsOf, sizeOf } from "../lines.js";
 import { patternSums } from "../pattern-features.js";
+import type { Weighing } from "../ranker.js";
 import { residentOf } from "../resident.js";
 import { type Catalogue, lengthOf } from "./catalogue.js";
 
@@ -14,12 +15,16 @@ export interface RowChances {
 
 /** Returns the chances of a row with these cells. They last for the current scope. */
 export function chancesOf(
-  fitted: Fitted,
-  view: FittedView,
-  { weight, taste }: Choice,
+  weighing: Weighing,
   { order, stretches }: Catalogue,
 ): (neighbours: Iterable<number>) => RowChances {
-  const [[{ length: rows }, counts], pattern] = [countsOf(view, fitted), patternOf(fitted, view)];
+  const { fitted, view } = weighing.context;
+  const { taste } = (view.ranker as Ranker).scorers[CHOICE] as Choice;
+  const weights = Float64Array.from(order, (_, place) => weighing.weightFor(CHOICE, { place, lines: () => [] }));
+  const kinds = [...new Set(weights)];
+  const rows = sizeOf(fitted, view, 0);
+  const [, counts] = countsOf(view, fitted);
+  const pattern = patternOf(fitted, view);
   const [resident, size] = [residentOf(fitted), padded(pattern?.directions ?? 0)];
   const { workspace } = resident;
   const most = (of: (place: number) => number) =>
@@ -35,11 +40,15 @@ export function chancesOf(
       at(place) {
         if (projection) workspace.kernels.dotRows(projection + 4 * size * place, 4 * size, 1, vector, 4 * size, out);
         affinity ??= workspace.floats(out, 1);
-        return weight * logChance(taste, counts[place], rows, affinity[0]);
+        return weights[place] * logChance(taste, counts[place], rows, affinity[0]);
       },
-      mostIn: (n) =>
-        weight *
-        Math.max(logChance(taste, mostCells[n], rows), logChance(taste, mostCells[n], rows, length * longest[n])),
+      mostIn(n) {
+        const most = Math.max(
+          logChance(taste, mostCells[n], rows),
+          logChance(taste, mostCells[n], rows, length * longest[n]),
+        );
+        return Math.max(...kinds.map((weight) => weight * most));
+      },
     };
   };
 }

@@ -2,8 +2,10 @@
 // of the rest, and only what remains is scored exactly.
 import { mean, padded } from "../../arrays.js";
 import type { Id } from "../../data/ids.js";
-import { type Screen, screenIn } from "../../engine/screen.js";
-import { type Filter, mark } from "../filter.js";
+import { observationOf } from "../../observe/kinds.js";
+import { CHOICE } from "../../scorers/choice/score.js";
+import { CURATION_OPTIONS } from "../curation.js";
+import { type Filter, mark, reusable } from "../filter.js";
 import type { Fitted, FittedView } from "../fitted.js";
 import { countsOf } from "../lines.js";
 import type { Scored } from "../ranking.js";
@@ -31,10 +33,10 @@ function marksOf({ allow, deny }: Options, ids: readonly Id[]): Uint8Array {
 /** Ranks for the ids that are scored as the first of the `sample` is. */
 class BatchRanker {
   readonly #resident: Resident;
-  readonly #screen: Screen;
   readonly typical: Recommending;
   readonly #catalogue: Catalogue;
   readonly #offset: number;
+  readonly #ownShifts: string[];
   readonly #chances?: ReturnType<typeof chancesOf>;
   /** By place: the bits of the batch's ids that leave it out. */
   readonly #leftOut: Int32Array;
@@ -46,24 +48,26 @@ class BatchRanker {
     readonly options: Options,
   ) {
     const [typical] = sample;
-    const { side, set, by, choice } = typical;
+    const { side, set } = typical;
+    // The choice is dear to work out for every column, but can be bounded.
+    const choice = typical.ownShifts.includes(CHOICE) ? typical.weighing : undefined;
+    this.#ownShifts = typical.ownShifts.filter((name) => name !== CHOICE);
     this.typical = typical;
     const { ids, means, size } = fitted.sets[set];
     this.#resident = residentOf(fitted);
     const { workspace } = this.#resident;
     const [scales, shifts] = workspace.scoped(() =>
-      typical.put(this.#resident, true).map((address) => workspace.floats(address, ids.length).slice()),
+      typical.put(this.#resident, []).map((address) => workspace.floats(address, ids.length).slice()),
     );
     this.#offset = view.placements[1 - side].offset;
     const candidates = { means, size, scales, shifts, offset: this.#offset, marks: marksOf(options, ids) };
     const usual = mean(sample.map((own) => this.#lengthOf(own)));
     const counts = countsOf(view, fitted)[1 - side];
     const promise = ({ length, base }: Reach, place: number) =>
-      usual * length + base + (choice ? choice.weight * Math.log1p(counts[place]) : 0);
-    // A mix has shifts of its own for each id, which come in the order of the set.
-    this.#catalogue = layOut(workspace, candidates, by === "mix" ? undefined : promise);
-    this.#chances = choice && chancesOf(fitted, view, choice, this.#catalogue);
-    this.#screen = screenIn(workspace.memory);
+      usual * length + base + (choice ? choice.weightsOf(CHOICE)[0] * Math.log1p(counts[place]) : 0);
+    // An id's own shifts come in the order of the set.
+    this.#catalogue = layOut(workspace, candidates, this.#ownShifts.length > 0 ? undefined : promise);
+    this.#chances = choice && chancesOf(choice, this.#catalogue);
     this.#leftOut = new Int32Array(ids.length);
   }
 
@@ -78,37 +82,40 @@ class BatchRanker {
 
   #start(own: Recommending) {
     const { workspace } = this.#resident;
-    const [scales, shifts] = own.put(this.#resident, true);
+    const [scales, shifts] = own.put(this.#resident, this.#ownShifts);
     return {
       scales,
       shifts,
       vector: workspace.putFloats(own.query),
       rounded: putRounded(workspace, own.query),
       length: this.#lengthOf(own),
-      chances: this.#chances?.(own.line?.neighbours ?? []),
+      chances: this.#chances?.(own.line.neighbours),
       best: new BestList(this.options.count ?? 10),
     };
   }
 
   #search(batch: Recommending[]): BestList[] {
-    const [{ workspace }, screen, leftOut] = [this.#resident, this.#screen, this.#leftOut];
+    const { workspace } = this.#resident;
+    const leftOut = this.#leftOut;
     const [{ means, size }, { order, panels, lengths, stretches }] = [
       this.fitted.sets[this.typical.set],
       this.#catalogue,
     ];
-    const [stride, pairs, isMix] = [4 * padded(size), Math.ceil(size / 2), this.typical.by === "mix"];
+    const stride = 4 * padded(size);
+    const pairs = Math.ceil(size / 2);
+    const hasOwnShifts = this.#ownShifts.length > 0;
     const [matrix, searches] = [this.#resident.floats(means), batch.map((own) => this.#start(own))];
     const longestStretch = stretches.reduce((most, { from, to }) => Math.max(most, to - from), 0);
     const [passed, product] = [workspace.allocate(4 * longestStretch), workspace.allocate(16)];
     const [floats, places] = [new Float32Array(workspace.memory.buffer), workspace.integers(passed, longestStretch)];
-    const { dotRows } = workspace.kernels;
+    const { dotRows, screen } = workspace.kernels;
     for (const [index, stretch] of stretches.entries())
       for (let bit = 0; bit < searches.length; bit++) {
         const { scales, shifts, vector, rounded, length, chances, best } = searches[bit];
         const chance = chances?.mostIn(index) ?? 0;
         const least = best.threshold - chance - MARGIN * (1 + Math.abs(best.threshold) + Math.abs(chance));
-        if (!isMix && mostIn(stretch, (1 + MARGIN) * length) < least) continue;
-        const [{ address, slack, unit }, laidOut] = [rounded, isMix ? shifts : this.#catalogue.shifts];
+        if (!hasOwnShifts && mostIn(stretch, (1 + MARGIN) * length) < least) continue;
+        const [{ address, slack, unit }, laidOut] = [rounded, hasOwnShifts ? shifts : this.#catalogue.shifts];
         const count = screen(
           panels,
           pairs,
@@ -145,28 +152,36 @@ class BatchRanker {
   }
 }
 
+/** Lists of one kind can be searched together. */
+function kindOf({ key, ownShifts }: Recommending): string {
+  return `${key} ${ownShifts}`;
+}
+
 /** One list for each id. No other model may be queried meanwhile, since that could take this one's memory. */
 export function* recommendMany(
   fitted: Fitted,
   view: FittedView,
   ids: readonly Id[],
-  options: Options,
+  given: Options,
 ): Generator<Scored[]> {
+  const options = { ...given, allow: reusable(given.allow), deny: reusable(given.deny) };
   const alone = (id: Id) => recommend(fitted, view, id, options) as Scored[];
+  const isPlain =
+    (options.count ?? 10) <= LONGEST_LIST &&
+    !observationOf(view).hasVariables &&
+    CURATION_OPTIONS.every((option) => options[option] === undefined);
   let ranker: BatchRanker | undefined;
   for (let first = 0; first < ids.length; first += BATCH) {
     const batch = ids.slice(first, first + BATCH);
     // The first ids are asked singly, which checks the options, and spares a few ids the layout.
-    if (first === 0 || (options.count ?? 10) > LONGEST_LIST) {
+    if (first === 0 || !isPlain) {
       yield* batch.map(alone);
       continue;
     }
     const all = batch.map((id) => recommending(fitted, view, id, options));
-    const plain = all.filter(
-      ({ isStacked, by, line }) => (by === "mix" || !isStacked) && by !== "own unit" && line?.values.length,
-    );
-    ranker ??= plain[0] && new BatchRanker(fitted, view, plain, options);
-    const alike = plain.filter(({ by }) => by === ranker?.typical.by);
+    const known = all.filter(({ line }) => line.values.length > 0);
+    ranker ??= known[0] && new BatchRanker(fitted, view, known, options);
+    const alike = known.filter((list) => ranker && kindOf(list) === kindOf(ranker.typical));
     const lists = ranker?.rank(alike) ?? [];
     yield* batch.map((id, n) => lists[alike.indexOf(all[n])] ?? alone(id));
   }

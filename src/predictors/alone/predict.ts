@@ -41,7 +41,7 @@ export function loneModel(state: Alone, { fitted, view }: Context): Fitted {
   return model;
 }
 
-function asFactors(state: Alone, context: Context, row: Subject): { fitted: Fitted; row: Subject } {
+export function asFactors(state: Alone, context: Context, row: Subject): { fitted: Fitted; row: Subject } {
   const fitted = loneModel(state, context);
   const [view] = fitted.views;
   if (countsOf(view, fitted)[0][row.place] > 0) return { fitted, row: trainedSubject(fitted, 0, row.place) };

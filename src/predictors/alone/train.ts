@@ -18,7 +18,7 @@ const MOST_VIEWS = 16;
 /** The view by itself, without the ids that only others have. Cells in blocks cannot be renumbered, so they keep all. */
 function loneData({ setup: { data }, fitted, view }: Training): Prepared {
   const index = fitted.views.indexOf(view);
-  const { dataset, scalings, tuning } = data;
+  const { dataset, scalings } = data;
   const cells = dataset.views[index];
   const kept = countsIn(cells, cells.columnIds.length).map((counts, side) => {
     const keepsAll = cells.census || (side === 1 && observationOf(view).hasVariables);
@@ -32,7 +32,6 @@ function loneData({ setup: { data }, fitted, view }: Training): Prepared {
     dataset: withEntities({ sets, views: [{ ...cells, weight: 1, sets: [0, 1] }] }, kept),
     graph: graphOf([[0, 1]]),
     scalings: [scalings[index]],
-    tuning: tuning?.view === view.name ? tuning : undefined,
   };
 }
 

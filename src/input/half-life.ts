@@ -1,15 +1,19 @@
 // Ages count from a log's latest event. So one time that lies far ahead, as a mistyped year does, would fade all the others.
 
-import { sum } from "../../arrays.js";
-import { badOption } from "../../checks.js";
-import { type Clock, timeText, unitsPerSecond } from "../../data/clock.js";
-import { show } from "../../errors.js";
-import { toTime } from "../../observe/date.js";
-import { count, rounded } from "../../words.js";
-import { columnName } from "../base/columns.js";
-import { fileError, optionError } from "../base/errors.js";
-import type { Sheet } from "../sheets/sheet.js";
-import type { LineOf } from "./long-columns.js";
+import { sum } from "../arrays.js";
+import { badOption } from "../checks.js";
+import type { Values } from "../data/cells.js";
+import { aged, type Clock, timeText, unitsPerSecond } from "../data/clock.js";
+import { toTime } from "../observe/date.js";
+import { count, rounded } from "../words.js";
+
+/** The options that age a log, and how to word what is wrong with them, or with the time on some line. */
+export interface Ageing {
+  halfLife?: number | string;
+  asOf?: number | string | Date;
+  refuseOption(problem: string): Error;
+  refuseTime(line: number | undefined, problem: string): Error;
+}
 
 const SECONDS = { s: 1, min: 60, h: 3600, d: 86_400, w: 604_800 };
 
@@ -34,7 +38,7 @@ export class LatestMoments {
   #byTime = new Map<number, Moment>();
   #earliest = -Infinity;
 
-  add(times: Float64Array, lineOf: LineOf): void {
+  add(times: Values, lineOf: (record: number) => number | undefined): void {
     for (let record = 0; record < times.length; record++) {
       const time = times[record];
       if (!(time >= this.#earliest)) continue;
@@ -55,30 +59,29 @@ export class LatestMoments {
 }
 
 /** `typical` is one of the times, which shows their unit. */
-function perSecondIn({ file }: Sheet, typical: number, problem: string): number {
+function perSecondIn({ refuseOption }: Ageing, typical: number, problem: string): number {
   const perSecond = unitsPerSecond(typical);
-  if (!perSecond)
-    throw optionError(file, `${problem}, but the times are no dates. Give it as a bare number in their unit.`);
+  if (!perSecond) throw refuseOption(`${problem}, but the times are no dates. Give it as a bare number in their unit.`);
   return perSecond;
 }
 
-function halfLifeOf(sheet: Sheet, typical: number): number {
-  const given = sheet.file.options?.halfLife;
+function halfLifeOf(ageing: Ageing, typical: number): number {
+  const given = ageing.halfLife;
   const [, amount, unit] = /^(.*?)\s*(s|min|h|d|w)?$/.exec(String(given)) as string[];
   if (!(Number(amount) > 0))
     throw badOption("The half-life", "a number above 0, with s, min, h, d or w if it has a unit", given);
   if (!unit) return Number(amount);
-  const perSecond = perSecondIn(sheet, typical, "`halfLife` has a unit");
+  const perSecond = perSecondIn(ageing, typical, "`halfLife` has a unit");
   return Number(amount) * SECONDS[unit as keyof typeof SECONDS] * perSecond;
 }
 
-function statedTime(sheet: Sheet, typical: number): number | undefined {
-  const given = sheet.file.options?.asOf;
+function statedTime(ageing: Ageing, typical: number): number | undefined {
+  const given = ageing.asOf;
   if (given === undefined) return undefined;
-  if (given !== "" && Number.isFinite(Number(given))) return Number(given);
+  if (given !== "" && !(given instanceof Date) && Number.isFinite(Number(given))) return Number(given);
   const milliseconds = toTime(given);
   if (!milliseconds) throw badOption("`asOf`", "a number, or a date such as 2024-01-31 or 2024-01-31T18:00", given);
-  return (milliseconds / 1000) * perSecondIn(sheet, typical, "`asOf` is a date");
+  return (milliseconds / 1000) * perSecondIn(ageing, typical, "`asOf` is a date");
 }
 
 /** How many of the latest moments are strays. */
@@ -97,14 +100,14 @@ function countStrays(moments: Moment[], lineCount: number, halfLife: number): nu
   return pauses.findLastIndex(isStray) + 1;
 }
 
-/** For a file with a half-life, whose `column` holds the times. `moments` are its latest. */
-export function clockOf(sheet: Sheet, column: number, moments: Moment[], lineCount: number): Clock {
+/** For a log with a half-life. `moments` are its latest. */
+export function clockOf(ageing: Ageing, moments: Moment[], lineCount: number): Clock {
   const [latest = { time: 0, lines: 0 }] = moments;
   const typical = moments[moments.length >> 1]?.time ?? 0;
-  const halfLife = halfLifeOf(sheet, typical);
+  const halfLife = halfLifeOf(ageing, typical);
   const refuse = ({ time, line }: Moment, problem: string) =>
-    fileError(sheet.file, line, `column ${show(columnName(sheet, column))}: ${timeText(time, typical)} ${problem}`);
-  const stated = statedTime(sheet, typical);
+    ageing.refuseTime(line, `${timeText(time, typical)} ${problem}`);
+  const stated = statedTime(ageing, typical);
   if (stated !== undefined) {
     if (latest.time <= stated) return { time: stated, halfLife, isStated: true };
     throw refuse(latest, `is after \`asOf\`, ${timeText(stated, typical)}. Correct the one or the other.`);
@@ -115,7 +118,12 @@ export function clockOf(sheet: Sheet, column: number, moments: Moment[], lineCou
   const before = moments[strays].time;
   const others = sum(moments.slice(0, strays).map(({ lines }) => lines)) - 1;
   const distance = `is ${rounded((stray.time - before) / halfLife, 2)} half-lives after the rest, which end at ${timeText(before, typical)} and would fade away.`;
-  const more = others > 0 ? ` The file has ${count(others, "more such line")}.` : "";
+  const more = others > 0 ? ` The log has ${count(others, "more such line")}.` : "";
   const wayOut = "Correct it, or if it is right, say from when ages count with `asOf`.";
   throw refuse(stray, `${distance}${more} ${wayOut}`);
+}
+
+/** The weights of some events at the clock's time. One without a time is left for the reader of times to name. */
+export function fadedWeights(times: Values, weights: Values | undefined, { time: now, halfLife }: Clock): Float64Array {
+  return Float64Array.from(times, (time, line) => (weights?.[line] ?? 1) * aged(1, (now - time) / halfLife || 0));
 }
