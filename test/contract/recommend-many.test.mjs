@@ -56,6 +56,13 @@ describe.each(Object.entries(MODELS))("lists for many ids are those of single qu
   });
 });
 
+test("boosts that can be read only once serve every list", async () => {
+  const model = await fit(ratings());
+  const boost = new Map([[model.recommend("shop", "a stranger", { count: 50 }).at(-1).id, 99]]);
+  const lists = model.recommendMany("shop", ["a stranger", "another"], { boost: boost.entries() });
+  expect(lists.map(([{ id }]) => id)).toEqual([...boost.keys(), ...boost.keys()]);
+});
+
 test("recommend --all prints each id's own list, for a table too", async () => {
   for (const views of [ratings(), { shop: plant().views.a }]) {
     const model = await fit(views);

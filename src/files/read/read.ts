@@ -1,5 +1,5 @@
 import { sum } from "../../arrays.js";
-import { countPerColumn } from "../../data/cells.js";
+import { cellsIn, countPerColumn } from "../../data/cells.js";
 import { categoriesOf, unusedOf, type Variable, variablesById } from "../../data/schema.js";
 import type { View, ViewData, ViewKind, Views } from "../../data/view.js";
 import { show } from "../../errors.js";
@@ -90,8 +90,9 @@ export async function viewsIn(
 }
 
 /** All the levels of a category are observed together, so the cells of its first are its own. */
-function countCells({ variables, columnIds, columns }: ViewData): number {
-  if (variables.length === 0) return columns.length;
+function countCells(data: ViewData): number {
+  const { variables, columnIds, columns } = data;
+  if (variables.length === 0) return cellsIn(data);
   const counts = countPerColumn(columns, columnIds.length);
   return sum(placeVariables(variables, columnIds).map(({ places }) => counts[places[0]] ?? 0));
 }
@@ -103,7 +104,9 @@ export function reportOf(reading: Reading, variables = reading.data.variables): 
   const content = variables.filter(({ isUsed }) => isUsed).map(({ id }) => String(id));
   const unused = reading.unused.filter((column) => !content.includes(column));
   const width = variables.length > 0 ? variables.length - unusedOf(variables).length : columnIds.length;
-  const sizes = { rows: rowIds.length, columns: width, cells: stored?.lines.totals.kept ?? countCells(data) };
+  // Stored lines are counted as cells only once they have been merged.
+  const cells = stored && !data.census ? stored.lines.totals.kept : countCells(data);
+  const sizes = { rows: rowIds.length, columns: width, cells };
   return {
     path: file.path,
     view: name,

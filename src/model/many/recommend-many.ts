@@ -164,7 +164,10 @@ export function* recommendMany(
   ids: readonly Id[],
   given: Options,
 ): Generator<Scored[]> {
-  const options = { ...given, allow: reusable(given.allow), deny: reusable(given.deny) };
+  // An iterator would be spent on the first list.
+  const boost =
+    typeof given.boost === "object" && given.boost && Symbol.iterator in given.boost ? [...given.boost] : given.boost;
+  const options = { ...given, boost, allow: reusable(given.allow), deny: reusable(given.deny) };
   const alone = (id: Id) => recommend(fitted, view, id, options) as Scored[];
   const isPlain =
     (options.count ?? 10) <= LONGEST_LIST &&
