@@ -47,12 +47,12 @@ export async function* liveModel({ released }) {
   });
   let fresh;
   const fitTime = await seconds(async () => (fresh = await fit(viewsOf(log(0, EVENTS)))));
-  const measure = "Fit of 2M events / the first release's";
+  const measure = "Fit of 2M events / the release's";
   if (released) {
     const old = await import(pathToFileURL(resolve(released, "dist/node/index.js")));
     const oldTime = await seconds(() => old.fit(viewsOf(log(0, EVENTS), old.cells)));
     yield { measure, value: fitTime / oldTime, most: 2, detail: `${fitTime.toFixed(1)} s / ${oldTime.toFixed(1)} s` };
-  } else yield { measure, skipped: "needs --released FOLDER, a build of that release" };
+  } else yield { measure, skipped: "needs --released FOLDER, a build of the latest release" };
 
   const stale = await fit(viewsOf(log(0, 0.95 * EVENTS)));
   const [times, answers] = [[], []];
