@@ -83,7 +83,7 @@ function mixedRows(count, padding) {
 test.each([0, 130])(
   "beside %i more columns, draws are valid values that occur as often as real ones",
   async (padding) => {
-    const planted = mixedRows(1000, padding);
+    const planted = mixedRows(3000, padding);
     const rows = planted.map(({ row }) => row);
     const model = await fit({ t: table(rows, { row: "id" }) });
     const draws = range(5).map((n) => model.fill("t", { draw: n + 1 }));
