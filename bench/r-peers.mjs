@@ -7,11 +7,11 @@ import { realTasks } from "../test/support/real-tasks.mjs";
 import { fitTriplets, interleave, modelRmse, ratings, seconds, withDetail } from "./measure.mjs";
 import { byError, runPeer, withFiles } from "./peer-files.mjs";
 
-function hasPackage(name) {
+export function hasPackage(name) {
   return spawnSync("Rscript", ["-e", `library(${name})`]).status === 0;
 }
 
-function runR(script, ...parameters) {
+export function runR(script, ...parameters) {
   return runPeer("Rscript", script, ...parameters)
     .trim()
     .split("\n")
@@ -103,15 +103,19 @@ export async function* againstSoftImpute({ data }) {
   };
 }
 
+export function mixedTables(data) {
+  const folder = join(data, "league/mixed");
+  return readdirSync(folder, { recursive: true })
+    .filter((name) => /given.+csv$/.test(name))
+    .map((name) => join(folder, name));
+}
+
 /** pcmf's time includes reading the files and filling them. */
 export async function* againstMissForest({ data }) {
   const measure = "Filling the league's mixed tasks against missForest";
   if (!data || !hasPackage("missForest"))
     return yield { measure, skipped: "needs --data, and Rscript with missForest" };
-  const folder = join(data, "league/mixed");
-  const paths = readdirSync(folder, { recursive: true })
-    .filter((name) => /given.+csv$/.test(name))
-    .map((name) => join(folder, name));
+  const paths = mixedTables(data);
   const fillAll = async () => {
     for (const path of paths) {
       const read = await readFiles([{ path, content: readFileSync(path) }]);

@@ -5,6 +5,7 @@ import { cpus } from "node:os";
 import { parseArgs } from "node:util";
 import { accuracy } from "./accuracy.mjs";
 import { chart } from "./chart.mjs";
+import { drawingTimes, drawnAnalyses } from "./draws.mjs";
 import { edge } from "./edge.mjs";
 import { againstImplicit } from "./implicit.mjs";
 import { browser, gramKernel, serving, threads } from "./kernels.mjs";
@@ -25,6 +26,8 @@ const SECTIONS = {
   league,
   ablations,
   linking,
+  draws: drawnAnalyses,
+  drawing: drawingTimes,
   size: bundleSizes,
   gram: gramKernel,
   serving,

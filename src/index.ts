@@ -9,6 +9,7 @@ export { type CellFields, type CellOptions, cells, type Triplets } from "./input
 export type { DeclaredType } from "./input/classify.js";
 export type { Duplicates } from "./input/compress.js";
 export type { FlatTable } from "./input/grid.js";
+export type { RangeEnd, StatedOptions } from "./input/stated.js";
 export { type TableOptions, table } from "./input/table.js";
 export type { ViewOptions } from "./input/view-options.js";
 export type { Seed } from "./random.js";

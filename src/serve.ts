@@ -3,11 +3,12 @@ export type { GivenId, Id } from "./data/ids.js";
 export type { CellValue } from "./data/values.js";
 export type { ViewKind } from "./data/view.js";
 export { type ErrorCode, PcmfError } from "./errors.js";
+export type { Estimate } from "./model/estimate.js";
 export type { Contribution, ExplainOptions } from "./model/explain.js";
 export type { FactorInfo, FactorOptions, Factors } from "./model/factors.js";
 export type { Filled, FillOptions } from "./model/fill.js";
 export { type Filter, prepareFilter } from "./model/filter.js";
-export type { Report, Settings } from "./model/fitted.js";
+export type { Blank, Report, Settings } from "./model/fitted.js";
 export {
   type LoadOptions,
   load,
@@ -18,7 +19,6 @@ export {
 } from "./model/model.js";
 export type { NewCells } from "./model/new-cells.js";
 export type { OrderedCells, OwnCells } from "./model/own-cells.js";
-export type { Estimate } from "./model/predict.js";
 export type { EstimateOptions } from "./model/present.js";
 export type { RankingOptions, Scored } from "./model/ranking.js";
 export type { RecommendOptions } from "./model/recommend.js";

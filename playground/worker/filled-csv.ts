@@ -86,7 +86,7 @@ export async function ownLines(
       );
       const estimate = model.estimate(view.name, row, idOf(view.columnSet, [fields[column]]), { interval });
       // A table's column without cells has no unit.
-      const isUnknown = estimate.unseenColumn && observationOf(view).hasVariables;
+      const isUnknown = estimate.isBlank || (estimate.unseenColumn && observationOf(view).hasVariables);
       const [middle, ...bounds] = [estimate.value, estimate.lower, estimate.upper].map((own) =>
         typeof own === "number" && !isUnknown ? formatNumber(own, decimal) : "",
       );

@@ -2,8 +2,8 @@
 import type { Id } from "../../src/data/ids.js";
 import type { ColumnType } from "../../src/data/schema.js";
 import { columnName } from "../../src/files/base/columns.js";
+import type { Estimate } from "../../src/model/estimate.js";
 import type { ViewInfo } from "../../src/model/model.js";
-import type { Estimate } from "../../src/model/predict.js";
 import { alphabetical, dateText, rounded } from "../../src/words.js";
 import { held, readingOf } from "./fitted.js";
 
@@ -73,6 +73,7 @@ export function filledPage({ view, rows, columns }: { view: ViewInfo; rows: Id[]
     return columns.map(({ id, type }): { text: string; note?: string } => {
       if (observed.has(String(id))) return { text: String(observed.get(String(id))) };
       const estimate = model.estimate(view.name, row, id, options);
+      if (estimate.isBlank) return { text: "", note: "blank by a rule" };
       const [text, note] = estimateText(estimate, type);
       return type && estimate.unseenColumn ? { text: "" } : { text, note };
     });

@@ -19,6 +19,7 @@ import { withIdLists } from "../files/sheets/ten-x.js";
 import { cleanField } from "../files/text/csv.js";
 import { joinedMarkers } from "../files/text/missing.js";
 import { DECLARED_TYPES, type DeclaredType } from "../input/classify.js";
+import type { RangeEnd } from "../input/stated.js";
 import { inputFile, withTenXLists } from "./disk.js";
 import { type FlaggedFile, Targets } from "./flag-targets.js";
 import { repeated } from "./flags.js";
@@ -32,6 +33,8 @@ const OTHER_FLAGS = {
   "not-missing": ["[view=][columns=]numbers", "numbers that look like codes for a missing value, but are real"],
   type: ["[view=]columns=type", `the type of columns, or of * for the rest: ${DECLARED_TYPES.join(", ")}`],
   order: ["[view=]columns=levels", "make columns ordered, with these levels from the lowest on"],
+  range: ["[view=]columns=low,high", "the least and the most that columns can hold; either may be left empty"],
+  "below-limit": ["[view=]columns[=limit]", "gaps are readings below a detection limit (default: the least value)"],
   events: ["[view=]kind=weight,…", "the weight of each kind of event, such as view=1,cart=3,buy=10"],
 };
 
@@ -71,6 +74,8 @@ export const SETTLED_FLAGS = [
   "kind",
   "type",
   "order",
+  "range",
+  "below-limit",
   "category",
   "number",
   "row-set",
@@ -234,6 +239,36 @@ async function applyByColumn(targets: Targets, flags: FileFlags): Promise<void> 
     }
 }
 
+/** A date stays text. */
+function boundOf(text: string): RangeEnd {
+  if (text.trim() === "") return null;
+  const number = Number(text.replace(/inf(inity)?$/i, "Infinity"));
+  return Number.isNaN(number) ? text.trim() : number;
+}
+
+async function applyStated(targets: Targets, flags: FileFlags): Promise<void> {
+  const state = async (
+    flag: string,
+    option: "ranges" | "belowLimit",
+    view: string | undefined,
+    columns: string,
+    entry: unknown,
+  ) => {
+    for (const column of splitList(columns))
+      for (const { options } of await targets.withColumn(flag, view, column))
+        Object.assign(options, { [option]: { ...options[option], [column]: entry } });
+  };
+  for (const text of given(flags, "range")) {
+    const [, head, low, high] = /^(.+)=([^=,]*),([^=,]*)$/s.exec(text) ?? [];
+    if (!head) throw badOption("--range", "COLUMN=LOW,HIGH or VIEW=COLUMN=LOW,HIGH", text);
+    await state("range", "ranges", ...targets.split(head), [low, high].map(boundOf));
+  }
+  for (const text of given(flags, "below-limit")) {
+    const [, head = text, limit] = /^(.+)=([-+.\de]*\d)$/is.exec(text) ?? [];
+    await state("below-limit", "belowLimit", ...targets.split(head), limit === undefined || Number(limit));
+  }
+}
+
 /** What the flags say of how a folder is saved holds for the files in it. */
 function withFormOfParts(file: InputFile): InputFile {
   const form = Object.entries(file.options ?? {}).filter(([key]) => FORM_OPTIONS.some((own) => own === key));
@@ -264,5 +299,6 @@ export async function inputFiles(
   for (const name of ["half-life", "as-of"]) await applySetting(targets, flags, name);
   await applyEvents(targets, flags);
   await applyByColumn(targets, flags);
+  await applyStated(targets, flags);
   return targets.files.map(withFormOfParts);
 }

@@ -1,8 +1,10 @@
 import type { Command } from "commander";
 import { badOption } from "../checks.js";
 import type { Views } from "../data/view.js";
+import { splitList } from "../files/base/columns.js";
 import { type FitOptions, fitAlong } from "../fit/fit.js";
 import type { Backend } from "../fit/job.js";
+import type { Blank } from "../model/fitted.js";
 import type { ReadOnlyModel } from "../model/model.js";
 import { PREDICTORS } from "../predictors/predictors.js";
 import { count } from "../words.js";
@@ -19,6 +21,8 @@ export interface FitFlags
   offsets: boolean;
   memoryLimit?: number;
   start?: string;
+  blank?: string[];
+  ignoreRules?: string[];
 }
 
 export const THREADS_FLAG = [
@@ -52,6 +56,8 @@ export function addFitFlags(command: Command): Command {
     .option("--solver <name>", "with fixed ranks: cholesky or gradient")
     .option(...CAP_FLAG)
     .option(...MEMBERS_FLAG)
+    .option("--blank <rule>", 'gaps that are answers, as "COLUMNS if COLUMN=LEVELS" (repeatable)', repeated)
+    .option("--ignore-rules <columns>", "find no rule for these columns, or with * for any (repeatable)", repeated)
     .option(...CONFIDENCE_FLAG)
     .option("--start <model>", "warm start from an earlier model of the same views")
     .option("--max-sweeps <count>", "stop after this many sweeps (default: 200)", number)
@@ -60,6 +66,10 @@ export function addFitFlags(command: Command): Command {
     .option(...THREADS_FLAG)
     .option("--memory-limit <MiB>", "the most working memory to use (default: 4096)", number)
     .optionsGroup("Options:");
+}
+
+function listIn(text: string): string[] {
+  return splitList(text).map((item) => item.trim());
 }
 
 function privateRanks(texts: string[], names: string[]): Record<string, number> {
@@ -72,6 +82,12 @@ function privateRanks(texts: string[], names: string[]): Record<string, number> 
         return (cut < 0 ? names : [text.slice(0, cut)]).map((name) => [name, Number(text.slice(cut + 1))]);
       }),
   );
+}
+
+function blankOf(text: string): Blank {
+  const [, columns, where, levels] = /^(.+?) if (.+?)=(.+)$/s.exec(text) ?? [];
+  if (!columns) throw badOption("--blank", 'such as "age_at_move if moved=no"', text);
+  return { columns: listIn(columns), where: where.trim(), is: listIn(levels) };
 }
 
 export function hasFixedRanks(flags: FitFlags, start?: ReadOnlyModel): boolean {
@@ -93,6 +109,8 @@ export async function fitWithFlags(
   const options: FitOptions = {
     ...{ lambda, maxFactors, members, confidence, seed, maxSweeps, tolerance, solver, threads, start },
     ranks: fixed ? { shared, private: privateRanks(flags.private ?? [], Object.keys(views)) } : undefined,
+    blanks: flags.blank?.map(blankOf),
+    ignoreRules: flags.ignoreRules?.flatMap(listIn),
     offsets: flags.offsets ? undefined : false,
     memoryLimit: memoryLimitOf(flags),
   };

@@ -3,7 +3,8 @@ import { Command, CommanderError } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { PcmfError } from "../errors.js";
 import { addEvaluateCommands } from "./commands/evaluate.js";
-import { addFitCommands } from "./commands/fit.js";
+import { addFillCommand } from "./commands/fill.js";
+import { addFitCommand } from "./commands/fit.js";
 import { addInfoCommands } from "./commands/info.js";
 import { addInspectCommand } from "./commands/inspect.js";
 import { addPaperCommands } from "./commands/paper.js";
@@ -41,7 +42,8 @@ const program = new Command("pcmf")
   .addHelpText("after", "\nExample:\n  pcmf fill genes.csv lipids.csv -o filled");
 
 for (const add of [
-  addFitCommands,
+  addFitCommand,
+  addFillCommand,
   addInspectCommand,
   addPredictCommand,
   addRecommendCommands,

@@ -56,9 +56,17 @@ const OTHER_NAMES = {
   eventWeights: "events",
   types: "type",
   order: "order",
+  ranges: "range",
+  belowLimit: "below-limit",
   missing: "missing",
   notMissing: "not-missing",
   view: "view",
+  blanks: "blank",
+  ignoreRules: "ignore-rules",
+  draws: "draws",
+  oneFile: "one-file",
+  terms: "terms",
+  shift: "shift",
 };
 
 const FLAG_NAMES = new Map([
@@ -110,6 +118,10 @@ export function flagsFor(
         ? ["type", `${joinList([column])}=${type}`]
         : ["order", `${joinList([column])}=${joinList(type.map(String))}`],
     );
+  for (const [column, bounds] of Object.entries(added.ranges ?? {}))
+    settings.push(["range", `${joinList([column])}=${bounds.join()}`]);
+  for (const [column, limit] of Object.entries(added.belowLimit ?? {}))
+    settings.push(["below-limit", joinList([column]) + (limit === true ? "" : `=${limit}`)]);
   for (const [kind, weight] of Object.entries(added.eventWeights ?? {})) settings.push(["events", `${kind}=${weight}`]);
   return [...switches, ...settings.map(([flag, text]) => `--${flag} ${quote(`${label}=${text}`)}`)];
 }

@@ -3,7 +3,7 @@ import type { Unit, Units } from "./units.js";
 
 export type VariableType = "number" | "category" | "list" | "ordered" | "date" | "text";
 
-/** How a column of numbers is fitted: as it is, on a log scale, or as the probability of a 1 in a column of 0 and 1. */
+/** How a column of numbers is fitted: as it is, on a log scale, or by the probability of the higher of its two values. */
 export const NUMBER_TYPES = ["number", "count", "positive", "binary"] as const;
 export type NumberType = (typeof NUMBER_TYPES)[number];
 
@@ -16,6 +16,13 @@ export type TextForm = "tags" | "embedding";
 /** A normal law on a scale: see `Unit`. */
 export type Law = Pick<Unit, "centre" | "scale" | "pivot">;
 
+/** A reading that is only known to lie beyond a limit. */
+export interface Censored {
+  limit: number;
+  /** −1 below the limit, and 1 above it. */
+  side: number;
+}
+
 /** A column of a table as the user knows it. It is fitted as any number of columns: see observe/variables.ts. */
 export interface Variable {
   id: Id;
@@ -26,6 +33,12 @@ export interface Variable {
   numberType?: NumberType;
   /** Of a number that had censored readings: see observe/censored.ts. */
   law?: Law;
+  /** With a law: each different reading, and the value that its cells hold. */
+  censored?: (Censored & { standIn: number })[];
+  /** Of a number whose gaps are readings below this limit. */
+  detectionLimit?: number;
+  /** Of a number or a date: the bounds that were declared. JSON has no infinity, so the largest double stands for that. */
+  range?: { low?: number; high?: number };
   /** Of a date: its ISO 8601 form with zeros for digits. */
   dateFormat?: string;
   /** Of text. */

@@ -14,6 +14,12 @@ export interface Summary {
 /** An extreme is a bound if this many values would be expected just beyond it, where there are none. */
 const MISSED_BEYOND = 10;
 
+/** Values of one sign stay this share of the nearest one from 0, which leaves room to extrapolate and to take logarithms. */
+const SIGN_MARGIN = 0.01;
+
+/** A normal law has about three values within half a deviation of its largest, however many it has in all. */
+const CROWD = { deviations: 0.5, values: 4, fewestValues: 20 };
+
 /** Running sums about the first value, so that a large common part costs no digits, and the extremes with their ties. */
 interface Tally {
   origin: number;
@@ -91,8 +97,29 @@ export function boundsOf(
   // out as they do from the next value inward to the extreme.
   const isBound = (extreme: number, ties: number) =>
     closed || (ties >= MISSED_BEYOND && ties * Math.min(1, ties / innerTies(extreme)) >= MISSED_BEYOND);
-  const signBound = low >= 0 && count >= MISSED_BEYOND ? 0 : -Infinity;
-  return { low: isBound(low, atLow) ? low : signBound, high: isBound(high, atHigh) ? high : Infinity };
+  const hasSign = count >= MISSED_BEYOND;
+  return {
+    low: isBound(low, atLow) ? low : hasSign && low >= 0 ? SIGN_MARGIN * low : -Infinity,
+    high: isBound(high, atHigh) ? high : hasSign && high <= 0 ? SIGN_MARGIN * high : Infinity,
+  };
+}
+
+/** 1 or 100, if shares or percentages crowd up to it. Were there no bound, they would thin out first. */
+export function ceilingOf(values: Values): number {
+  if (values.length < CROWD.fewestValues) return Infinity;
+  const tallies = tally(values);
+  const ceiling = tallies.high <= 1 ? 1 : 100;
+  if (tallies.low < 0 || tallies.high > ceiling) return Infinity;
+  const near = ceiling - CROWD.deviations * Math.sqrt(momentsOf({ values }, tallies)[1]);
+  return values.filter((value) => value > near).length >= CROWD.values ? ceiling : Infinity;
+}
+
+/** The lower and the higher of a column's values, if it has just two. Few values are often two by chance, unless they are 0 and 1. */
+export function twoValuesOf(values: Values): [number, number] | undefined {
+  const second = values.find((value) => value !== values[0]);
+  if (second === undefined || values.some((value) => value !== values[0] && value !== second)) return undefined;
+  const [low, high] = [Math.min(values[0], second), Math.max(values[0], second)];
+  return values.length >= MISSED_BEYOND || (low === 0 && high === 1) ? [low, high] : undefined;
 }
 
 export function summarise(cells: WeightedValues): Summary {

@@ -3,9 +3,9 @@ import { range } from "../arrays.js";
 import type { Id } from "../data/ids.js";
 import { type Summary, summarise, summariseColumns } from "../data/summary.js";
 import type { ViewData } from "../data/view.js";
+import { estimateLevel, estimateValue } from "../model/estimate.js";
 import type { Fitted, FittedView } from "../model/fitted.js";
 import { findCoded, setOn } from "../model/lookup.js";
-import { predictCoded, predictValue } from "../model/predict.js";
 import { rankCountsOf } from "../model/ranks.js";
 import { subjectOf } from "../model/subject.js";
 import { observationOf } from "../observe/kinds.js";
@@ -57,7 +57,7 @@ export function heldOutErrors(fitted: Fitted, view: FittedView, test: ViewData):
     return {
       row,
       model: scored.map(
-        ({ column, value }) => (predictValue(fitted, view, subject, column.subject) - value) / column.unit,
+        ({ column, value }) => (estimateValue(fitted, view, subject, column.subject) - value) / column.unit,
       ),
       baseline: scored.map(({ column, value }) => (column.mean - value) / column.unit),
     };
@@ -80,7 +80,7 @@ export function heldOutLevels(fitted: Fitted, view: FittedView, test: ViewData):
       if (!own.has(places[0])) return [];
       const truth = codec.decode(places.map((place) => own.get(place) as number));
       const isRight = (guess?: Id) => String(guess) === String(truth);
-      const { value: guess } = predictCoded(fitted, view, subjectOf(fitted, view.placements[0].set, row), trained);
+      const { value: guess } = estimateLevel(fitted, view, subjectOf(fitted, view.placements[0].set, row), trained);
       return [{ row, model: isRight(guess), baseline: isRight(commonest) }];
     });
   });

@@ -20,6 +20,8 @@ import { type CommonOptions, resolveSettings } from "./options.js";
 import { type FitPlan, planFit } from "./plan.js";
 import { prepare } from "./prepare.js";
 import { dataRemarks, fitRemarks, modelRemarks } from "./remarks.js";
+import { findRules } from "./rules/find.js";
+import { statementsOf } from "./rules/statements.js";
 import { stackViews } from "./stacking/run.js";
 import { checkLinks } from "./unlinked.js";
 import { trialOf } from "./validation/hidden-rows.js";
@@ -120,6 +122,7 @@ export async function fitAlong(
   const pause = createPause(input.signal);
   const options = { ...input };
   const { dataset, linkRemarks } = await readInput(views, pause, settings.mode === "automatic", given);
+  const statements = statementsOf(dataset.views, settings);
   const learnsAll = settings.mode === "automatic" && !given;
   const order = learnsAll ? orderByContent(dataset) : givenOrder(dataset);
   const arranged = arrange(dataset, order);
@@ -133,8 +136,9 @@ export async function fitAlong(
   const validation = plan.path === "fixed" ? undefined : plan.validation;
   const setup = { data, settings, options, earlier, validation, backend, pause };
   const fitted = restoreOrder(restore(await learn(setup, plan, order.sets.indexOf(0))), order);
+  const rules = settings.mode === "automatic" ? await findRules(fitted, statements, pause) : undefined;
   await pause();
-  return new Model({ ...fitted, remarks: [...remarks, ...fitted.remarks, ...modelRemarks(fitted)] });
+  return new Model({ ...fitted, rules, remarks: [...remarks, ...fitted.remarks, ...modelRemarks(fitted)] });
 }
 
 /**

@@ -2,11 +2,12 @@ import { sum } from "../arrays.js";
 import { badOption, flag, isRecord, knownOptions, listOf, nonNegative, oneOf, wholeNumber } from "../checks.js";
 import { PcmfError, show, showAll } from "../errors.js";
 import { LIMITS, withinLimit } from "../limits.js";
-import type { Settings } from "../model/fitted.js";
+import type { Blank, Settings } from "../model/fitted.js";
 import { PREDICTORS } from "../predictors/predictors.js";
 import { TRAINERS } from "../predictors/trainers.js";
 import type { Seed } from "../random.js";
 import type { Progress } from "./progress.js";
+import { checkedBlanks } from "./rules/statements.js";
 
 /** The options of `fit` that need no model. */
 export interface CommonOptions {
@@ -18,6 +19,10 @@ export interface CommonOptions {
   maxFactors?: number;
   /** The kinds of member that an automatic fit may stack. `["factors"]` is the paper's model. Default: all. */
   members?: readonly string[];
+  /** Gaps that are answers, beside those that an automatic fit finds. A column is `"name"`, or `"view.name"` if several tables have it. */
+  blanks?: readonly Blank[];
+  /** Columns for which an automatic fit is to find no rule, or `["*"]` for all. */
+  ignoreRules?: readonly string[];
   /** With fixed ranks, `false` fits the values as they are, without means, offsets or column scales. Default true. */
   offsets?: boolean;
   /** How much more a typical present cell of an implicit view weighs than an absent one. Default 8. */
@@ -43,6 +48,8 @@ export const FIT_OPTIONS = [
   "lambda",
   "maxFactors",
   "members",
+  "blanks",
+  "ignoreRules",
   "offsets",
   "confidence",
   "seed",
@@ -128,11 +135,20 @@ function withDefaults(options: CommonOptions, names: string[], earlier?: Setting
       LIMITS.rank,
     );
     const members = options.members === undefined ? before?.members : checkedMembers(options.members);
-    return { mode: "automatic", maxFactors, ...(members && { members }), ...common };
+    const blanks = options.blanks === undefined ? before?.blanks : checkedBlanks(options.blanks);
+    const ignoreRules =
+      options.ignoreRules === undefined ? before?.ignoreRules : listOf("ignoreRules", options.ignoreRules).map(String);
+    const optional = { ...(members && { members }), ...(blanks && { blanks }), ...(ignoreRules && { ignoreRules }) };
+    return { mode: "automatic", maxFactors, ...optional, ...common };
   }
   knownOptions("ranks", ranks, ["shared", "private"]);
   refuse(options, ["maxFactors"], "caps an automatic fit. Leave it out, or leave out the ranks.");
   refuse(options, ["members"], "are stacked only by an automatic fit. Leave them out, or leave out the ranks.");
+  if (options.blanks ?? options.ignoreRules)
+    throw new PcmfError(
+      "bad-option",
+      "Only an automatic fit has rules. Leave out `blanks` and `ignoreRules`, or the ranks.",
+    );
   const [shared, own] = [
     wholeNumber("The shared rank", ranks.shared ?? 0, 0, LIMITS.rank),
     privateRanks(ranks.private, names),

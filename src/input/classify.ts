@@ -5,7 +5,7 @@ import { LIST_SEPARATOR, levelsOf } from "../observe/category.js";
 import { toCensored } from "../observe/censored.js";
 import { toTime } from "../observe/date.js";
 import { areEmbeddings } from "../observe/terms.js";
-import { lawOf } from "./law.js";
+import { withCensored } from "./law.js";
 
 /**
  * A text column is a category if its levels are `few` and are used twice on average. It may have up to `most` if they are used
@@ -20,6 +20,8 @@ const MOST_ORDERED_LEVELS = 20;
 const NEAR_NUMBER = /^[<>≤≥~=$€£\s]*[+-]?[\d.,]*\d\s*[%$€£]?$/;
 
 export const DECLARED_TYPES = [...NUMBER_TYPES, "category", "ordered", "date", "text", "embedding"] as const;
+
+export const OTHER_COLUMNS = "*";
 
 /** The name of a type, or the levels of an ordered column from the lowest on. */
 export type DeclaredType = (typeof DECLARED_TYPES)[number] | readonly GivenId[];
@@ -81,11 +83,6 @@ function asDate(id: Id, values: readonly unknown[]): Variable {
   return { id, type: "date", dateFormat: longest.replace(/(:[\d.]+) ?[+-][\d:]+$/, "$1Z").replace(/\d/g, "0") };
 }
 
-function asNumber(number: Variable, values: readonly unknown[]): Variable {
-  const law = number.law ?? lawOf(values);
-  return law ? { ...number, law } : number;
-}
-
 /** Texts such as `004004`: three digits or more, all equally many, and some with a zero in front. */
 export function areCodes(values: readonly unknown[]): boolean {
   const isPadded = (value: unknown): value is string => typeof value === "string" && /^0\d\d+$/.test(value.trim());
@@ -120,7 +117,7 @@ function inferVariable(id: Id, values: readonly unknown[]): Variable {
   const areAnswers =
     words.every((word) => toCensored(word) && (numbers.length === 0 || String(word).trim().endsWith("+"))) &&
     new Set([...numbers, ...words]).size <= MOST_ORDERED_LEVELS;
-  return areAnswers ? asOrdered(id, values) : asNumber({ id, type: "number" }, values);
+  return areAnswers ? asOrdered(id, values) : withCensored({ id, type: "number" }, values);
 }
 
 function declareVariable(id: Id, values: readonly unknown[], type: DeclaredType): Variable {
@@ -131,12 +128,12 @@ function declareVariable(id: Id, values: readonly unknown[], type: DeclaredType)
   if (type === "embedding") return { id, type: "text", form: type, isUsed: true };
   const areLevels = type === "binary" && !values.every((value) => [0, 1, Number.NaN].includes(toNumber(value) ?? 2));
   if (type === "category" || areLevels) return asCategory(id, values, true);
-  return asNumber({ id, type: "number", numberType: type }, values);
+  return withCensored({ id, type: "number", numberType: type }, values);
 }
 
 /** A model's variable. A category takes in any levels that it has not met. */
 function extendVariable(known: Variable, values: readonly unknown[]): Variable {
-  if (known.type === "number") return asNumber(known, values);
+  if (known.type === "number") return withCensored(known, values);
   if (!known.levels || known.type === "ordered") return known;
   return { ...known, levels: sortIds([...known.levels, ...findLevels(values, known.type === "list").levels]).ids };
 }

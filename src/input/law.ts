@@ -1,9 +1,9 @@
 // The normal or log-normal law of a column that has censored readings, by expectation–maximisation of Tobit's likelihood.
 import { mean, sum } from "../arrays.js";
-import type { Law } from "../data/schema.js";
+import type { Censored, Law, Variable } from "../data/schema.js";
 import { toScale } from "../data/units.js";
 import { toNumber } from "../data/values.js";
-import { type Censored, tailOf, toCensored } from "../observe/censored.js";
+import { censoredIn, standIn, tailOf, toCensored } from "../observe/censored.js";
 
 const STEPS = 200;
 
@@ -37,18 +37,33 @@ function fitLaw(exact: number[], tails: Tail[], pivot: number): { law: Law; logL
   return { law, logLikelihood: sum(exact.map(logDensity)) + sum(logMasses) };
 }
 
-/** Undefined unless some values are censored. */
-export function lawOf(values: readonly unknown[]): Law | undefined {
-  const byText = new Map<unknown, Tail>();
-  for (const value of values) {
-    const censored = toCensored(value);
-    if (censored) byText.set(value, { ...censored, count: (byText.get(value)?.count ?? 0) + 1 });
+/** The different censored readings among some values. */
+function tailsOf(values: readonly unknown[], read: (value: unknown) => Censored | undefined): Tail[] {
+  const tails = new Map<string, Tail>();
+  for (const censored of values.map(read)) {
+    if (!censored) continue;
+    const key = `${censored.side} ${censored.limit}`;
+    tails.set(key, { ...censored, count: (tails.get(key)?.count ?? 0) + 1 });
   }
-  if (byText.size === 0) return undefined;
-  const [all, exact] = [[...byText.values()], values.map(toNumber).filter(Number.isFinite) as number[]];
+  return [...tails.values()];
+}
+
+/** Undefined unless some values are censored. */
+export function lawOf(values: readonly unknown[], all = tailsOf(values, toCensored)): Law | undefined {
+  if (all.length === 0) return undefined;
+  const exact = values.map(toNumber).filter(Number.isFinite) as number[];
   const stride = Math.ceil(all.length / MOST_LIMITS);
   const tails = all.flatMap((tail, n) => (n % stride ? [] : { ...tail, count: tail.count * stride }));
   const least = [...exact, ...all.map(({ limit }) => limit)].reduce((found, value) => Math.min(found, value));
   const [straight, logarithmic] = [0, Math.max(least, 0) * PIVOT_SHARE].map((pivot) => fitLaw(exact, tails, pivot));
   return (logarithmic.logLikelihood > straight.logLikelihood ? logarithmic : straight).law;
+}
+
+/** A column of numbers with its censored readings, and with a law if it has any. One that has a law keeps it. */
+export function withCensored({ censored, ...variable }: Variable, values: readonly unknown[]): Variable {
+  const tails = tailsOf(values, (value) => censoredIn(variable, value));
+  const law = variable.law ?? lawOf(values, tails);
+  if (!law) return variable;
+  const readings = tails.map(({ limit, side }) => ({ limit, side, standIn: standIn(law, { limit, side }) }));
+  return { ...variable, law, censored: readings.sort((a, b) => a.side - b.side || a.limit - b.limit) };
 }

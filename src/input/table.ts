@@ -10,14 +10,15 @@ import { levelsOf } from "../observe/category.js";
 import { observationOf } from "../observe/kinds.js";
 import { codecOf } from "../observe/variables.js";
 import { type ArrowTable, noSuchField } from "./arrow.js";
-import { classifyColumn, DECLARED_TYPES, type DeclaredType } from "./classify.js";
+import { classifyColumn, DECLARED_TYPES, type DeclaredType, OTHER_COLUMNS } from "./classify.js";
 import { checkCellCount, compress, MERGING } from "./compress.js";
 import { type FlatTable, type Grid, toGrid } from "./grid.js";
+import { checkInRange, checkStated, STATED_OPTIONS, type StatedOptions, withStated } from "./stated.js";
 import { type Fault, StrayCell, thirdLevel, unreadable, unsuitable } from "./strays.js";
 import { createView } from "./view.js";
 import { resolveViewOptions, VIEW_OPTIONS, type ViewOptions } from "./view-options.js";
 
-export interface TableOptions extends ViewOptions {
+export interface TableOptions extends ViewOptions, StatedOptions {
   /** For records: the field that holds the row's id. `columnIds` then picks the fields to use. */
   row?: string;
   /** Columns to fit as categories, whatever they hold. */
@@ -27,8 +28,6 @@ export interface TableOptions extends ViewOptions {
   /** The types of columns, by id, in place of those that their values suggest. `"*"` stands for all the others. An array of levels makes a column ordered. */
   types?: Readonly<Record<string, DeclaredType>>;
 }
-
-export const OTHER_COLUMNS = "*";
 
 function declaredTypes(
   grid: Grid,
@@ -72,10 +71,11 @@ function tableReader(grid: Grid, options: TableOptions, view: string, known: rea
   const [resolved, duplicates] = resolveViewOptions(options, { kind: "table", rowSet: options.row ?? "rows" });
   const observation = observationOf(resolved);
   const [declared, earlier] = [declaredTypes(grid, options, view), variablesById(known)];
-  if (!observation.hasVariables && declared.size > 0)
+  checkStated(grid, options, view);
+  if (!observation.hasVariables && (declared.size > 0 || STATED_OPTIONS.some((option) => options[option])))
     throw new PcmfError(
       "bad-option",
-      `View ${show(view)} is of kind ${resolved.kind}, whose columns have no types. Leave them out, or make it a table.`,
+      `View ${show(view)} is of kind ${resolved.kind}, whose columns have no types, ranges or limits. Leave them out, or make it a table.`,
     );
   const [rowCodes, columnCodes, values] = [new Growing(Int32Array), new Growing(Int32Array), new Growing(Float64Array)];
   const columnIds: Id[] = [];
@@ -83,8 +83,9 @@ function tableReader(grid: Grid, options: TableOptions, view: string, known: rea
   const readColumn = (id: Id, index: number) => {
     const column = grid.column(index);
     const variable: Variable = observation.hasVariables
-      ? classifyColumn(id, column, declared.get(String(id)), earlier.get(String(id)))
+      ? withStated(classifyColumn(id, column, declared.get(String(id)), earlier.get(String(id))), column, options, view)
       : { id, type: "number" };
+    checkInRange(variable, column, grid, view);
     const [codec, stray] = [
       codecOf(variable),
       (row: number, fault: Fault) => new StrayCell(grid, view, row, index, ...fault),
@@ -177,7 +178,7 @@ export function table(records: readonly object[], options: TableOptions & { row:
 export function table(arrow: ArrowTable, options?: TableOptions): View;
 export function table(rows: readonly ArrayLike<CellValue>[] | FlatTable, options?: Omit<TableOptions, "row">): View;
 export function table(data: unknown, options: TableOptions = {}): View {
-  knownOptions("table()", options, [...VIEW_OPTIONS, "row", "categories", "numbers", "types"]);
+  knownOptions("table()", options, [...VIEW_OPTIONS, ...STATED_OPTIONS, "row", "categories", "numbers", "types"]);
   return createView(
     (view, known) => readTable(toGrid(data, options, view), options, view, known),
     (view, known) => beginTable(toGrid(data, options, view), options, view, known),

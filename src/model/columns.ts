@@ -32,15 +32,13 @@ export function lacksUnit(fitted: Fitted, view: FittedView, column: Subject): bo
   return !lineIn(fitted, column, view, 1)?.values.length;
 }
 
-/** The view's column that a name is likeliest to stand for, if any is near. */
-function nearestColumn(view: FittedView, name: string): Id | undefined {
+/** The id that a name is likeliest to stand for, if any is near. */
+export function nearestName(ids: Id[], name: string): Id | undefined {
   const plain = (id: Id) => String(id).trim().toLowerCase();
   const mostEdits = Math.ceil(name.length / 3);
-  const distances = view.schema.variables.map(({ id }) =>
-    leven(plain(id), plain(name), { maxDistance: mostEdits + 1 }),
-  );
+  const distances = ids.map((id) => leven(plain(id), plain(name), { maxDistance: mostEdits + 1 }));
   const least = distances.reduce((found, distance) => Math.min(found, distance), Infinity);
-  return least <= mostEdits ? view.schema.variables[distances.indexOf(least)].id : undefined;
+  return least <= mostEdits ? ids[distances.indexOf(least)] : undefined;
 }
 
 export function unknownColumn(view: FittedView, column: GivenId | Entity): PcmfError {
@@ -51,9 +49,9 @@ export function unknownColumn(view: FittedView, column: GivenId | Entity): PcmfE
     const name = known ? `Column ${show(column)}` : "The new column";
     return new PcmfError("unknown-id", `${name} of view ${show(view.name)} ${reason}, so it cannot be predicted.`);
   }
-  const nearest = nearestColumn(view, String(column));
-  const wayOut =
-    nearest === undefined ? `It has ${showAll(variables.map(({ id }) => id))}.` : `Did you mean ${show(nearest)}?`;
+  const ids = variables.map(({ id }) => id);
+  const nearest = nearestName(ids, String(column));
+  const wayOut = nearest === undefined ? `It has ${showAll(ids)}.` : `Did you mean ${show(nearest)}?`;
   return new PcmfError("unknown-id", `View ${show(view.name)} has no column ${show(column)}. ${wayOut}`);
 }
 

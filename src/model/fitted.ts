@@ -5,6 +5,7 @@ import type { Schema } from "../data/schema.js";
 import type { Content, KeptReading } from "../data/view.js";
 import type { Seed } from "../random.js";
 import type { ViewParameters } from "../solve/term.js";
+import type { Rules } from "./rules/rules.js";
 
 /** An updated model builds its large arrays only when they are asked for whole. Until then, this gives one row: see update/. */
 export interface Patchable<Matrix extends string> {
@@ -141,9 +142,16 @@ export interface FittedView extends ViewParameters, PatchableCells {
   contents?: Content[];
 }
 
+/** Says that the gaps of some `columns` are answers, and stay blank, in the rows `where` another column `is` one of some levels. */
+export interface Blank {
+  columns: readonly string[];
+  where: string;
+  is: readonly Id[];
+}
+
 /** The settings that a model was fitted with, defaults included. */
 export type Settings = { seed: Seed; offsets: boolean; confidence: number; maxSweeps: number; tolerance: number } & (
-  | { mode: "automatic"; maxFactors: number; members?: string[] }
+  | { mode: "automatic"; maxFactors: number; members?: string[]; blanks?: Blank[]; ignoreRules?: string[] }
   | { mode: "fixed"; shared: number; private: Record<string, number>; lambda: number }
 );
 
@@ -197,6 +205,8 @@ export interface Report {
   objective: number;
   /** For the views of an automatic fit that could be checked. */
   heldOut?: HeldOutScores[];
+  /** What every observed row of the tables obeys, and so fills and draws do, in sentences. */
+  rules?: string[];
   /** What the user should know, in sentences: empty columns, a cap that bound, and the like. */
   remarks: string[];
 }
@@ -211,11 +221,12 @@ export interface Remark {
 
 export interface Fitted {
   settings: Settings;
-  report: Omit<Report, "remarks">;
+  report: Omit<Report, "rules" | "remarks">;
   remarks: Remark[];
   factorCount: number;
   /** Stored factors times this are factors in the data's unit. It is 1 unless values are extreme. */
   factorUnit: number;
   sets: FittedSet[];
   views: FittedView[];
+  rules?: Rules;
 }

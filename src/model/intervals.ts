@@ -2,6 +2,7 @@
 import { clamp } from "../arrays.js";
 import { fromScale, toScale, type Unit } from "../data/units.js";
 import { observationOf } from "../observe/kinds.js";
+import { boundsOfColumn } from "./bounds.js";
 import { normalCriticalValue, studentCriticalValue } from "./critical-values.js";
 import type { Fitted, FittedView } from "./fitted.js";
 import { countsOf } from "./lines.js";
@@ -70,7 +71,7 @@ export function intervalsIn(
     const shifted = (shift: number) => fromScale(pivot, toScale(pivot, cell.value) + shift);
     return {
       lower: Math.max(shifted(-halfWidth), low),
-      upper: Math.min(shifted(halfWidth), pivot > 0 ? Infinity : high),
+      upper: Math.min(shifted(halfWidth), pivot > 0 ? boundsOfColumn(fitted, view, cell.column).high : high),
     };
   };
 }

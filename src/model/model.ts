@@ -7,9 +7,10 @@ import { PcmfError, show } from "../errors.js";
 import { withoutCells } from "./census.js";
 import { lacksUnit, unknownColumn } from "./columns.js";
 import { CURATION_OPTIONS } from "./curation.js";
+import { type Estimate, estimate, estimateValue } from "./estimate.js";
 import { type Contribution, type ExplainOptions, explain } from "./explain.js";
 import { allFactors, type FactorOptions, type Factors, factorsOf } from "./factors.js";
-import { type Filled, type FillOptions, fill } from "./fill.js";
+import { FILL_OPTIONS, type Filled, type FillOptions, fill } from "./fill.js";
 import type { Filter } from "./filter.js";
 import type { Fitted, Report, Settings } from "./fitted.js";
 import { foldIn } from "./fold-in.js";
@@ -19,10 +20,10 @@ import { findCoded, findSet, findView, placeOf, unknownId } from "./lookup.js";
 import { recommendMany } from "./many/recommend-many.js";
 import type { NewCells } from "./new-cells.js";
 import { cellsOf, type OrderedCells, type OwnCells } from "./own-cells.js";
-import { type Estimate, estimate, predictValue } from "./predict.js";
 import { ESTIMATE_OPTIONS, type EstimateOptions } from "./present.js";
 import type { RankingOptions, Scored } from "./ranking.js";
 import { type RecommendOptions, recommend } from "./recommend.js";
+import { describeRules } from "./rules/describe.js";
 import { similar } from "./similar.js";
 import { type Structure, structureOf } from "./structure.js";
 import { type Entity, subjectOf } from "./subject.js";
@@ -79,8 +80,9 @@ export class ReadOnlyModel<Name extends string = string> {
 
   /** Whether and how the fit converged. */
   get report(): Report {
-    const { report, remarks } = fittedOf(this);
-    return { ...structuredClone(report), remarks: remarks.map(({ text }) => text) };
+    const fitted = fittedOf(this);
+    const rules = fitted.rules && { rules: describeRules(fitted) };
+    return { ...structuredClone(fitted.report), ...rules, remarks: fitted.remarks.map(({ text }) => text) };
   }
 
   get views(): ViewInfo[] {
@@ -135,7 +137,7 @@ export class ReadOnlyModel<Name extends string = string> {
     }
     const [own, across] = [row, column].map((who, side) => subjectOf(fitted, found.placements[side].set, who));
     if (lacksUnit(fitted, found, across)) throw unknownColumn(found, column);
-    return predictValue(fitted, found, own, across);
+    return estimateValue(fitted, found, own, across);
   }
 
   /** A prediction with what is known about it: an interval on request, and whether an id is unseen. */
@@ -152,7 +154,7 @@ export class ReadOnlyModel<Name extends string = string> {
 
   /** The whole view, with observed cells as they were and predictions in the gaps. */
   fill<Given extends string>(view: ViewName<Given, Name>, options: FillOptions = {}): Filled {
-    knownOptions("fill()", options, [...ESTIMATE_OPTIONS, "probabilities", "draw"]);
+    knownOptions("fill()", options, [...FILL_OPTIONS, "draw"]);
     const fitted = fittedOf(this);
     return fill(fitted, findView(fitted, view), options);
   }

@@ -5,7 +5,7 @@ import { summarise } from "../data/summary.js";
 import { unitAt } from "../data/units.js";
 import { badCell, type CellValue, isUsable, toNumber } from "../data/values.js";
 import { badInput, PcmfError, show } from "../errors.js";
-import { standIn, toCensored } from "../observe/censored.js";
+import { censoredIn, standIn } from "../observe/censored.js";
 import { termsFor } from "../observe/content.js";
 import { toTime } from "../observe/date.js";
 import { observationOf } from "../observe/kinds.js";
@@ -72,7 +72,7 @@ function encodePair(fitted: Fitted, view: FittedView, pair: Pair, ignore: (id: I
   const variable = variablesOf(view, fitted).get(String(id));
   if (!variable?.places.length) return [pair];
   const { codec, type, places, law = unitAt(view.schema.units, places[0]) } = variable;
-  const censored = type === "number" && toCensored(value);
+  const censored = type === "number" && censoredIn(variable, value);
   if (censored) return [[id, standIn(law, censored)]];
   for (const unknown of codec.unknown(value)) ignore(unknown);
   return codec.encode([value]).map(([number], part) => {

@@ -1,35 +1,30 @@
-import type { GivenId } from "../data/ids.js";
 import { toValue } from "../data/units.js";
 import { withScratch } from "../engine/scratch.js";
 import type { Workspace } from "../engine/workspace.js";
 import { observationOf } from "../observe/kinds.js";
 import type { PlacedVariable } from "../observe/variables.js";
 import type { Vectors } from "../solve/term.js";
-import { describeColumn, lacksUnit, noiseVarianceOf } from "./columns.js";
+import { describeColumn, noiseVarianceOf } from "./columns.js";
 import type { Fitted, FittedView } from "./fitted.js";
-import { intervalsIn, type PredictedCell } from "./intervals.js";
+import type { PredictedCell } from "./intervals.js";
 import { isEmptyVariable } from "./lines.js";
-import { findCoded, setOn, variablesOf } from "./lookup.js";
-import { type EstimateOptions, expectedValue, needsDeviation, roundingOf } from "./present.js";
-import { guessLevel, hasProbabilities, type LevelProbability } from "./probabilities.js";
+import { setOn } from "./lookup.js";
+import { type EstimateOptions, expectedValue, needsDeviation } from "./present.js";
+import { guessLevel, type LevelProbability } from "./probabilities.js";
 import { residentOf } from "./resident.js";
 import { scoreRow } from "./score.js";
 import { stackedDeviation, stackedMean, stackedMeans, termsOf } from "./stack.js";
-import { type Entity, lineIn, type Subject, subjectOf, trainedSubject } from "./subject.js";
-import { checkInterval, signalVariances } from "./uncertainty.js";
+import { lineIn, type Subject, trainedSubject } from "./subject.js";
+import { signalVariances } from "./uncertainty.js";
 
-export interface Estimate {
+export interface Guess {
   /** A number, a date in its column's form, or the most likely level. A list's levels are joined by `|`. */
   value: number | string;
   /** The interval, when one was asked for: of a number, or of a date in milliseconds since 1970. A column of only a few equal values has none. */
   lower?: number;
   upper?: number;
-  /** For a column that has levels, or only 0 and 1, from an automatic fit. They sum to 1, except in a list. */
+  /** For a column that has levels, or only two values, from an automatic fit. They sum to 1, except in a list. */
   probabilities?: LevelProbability[];
-  /** The model knows nothing of this row: the value rests on the mean and the column alone. */
-  unseenRow: boolean;
-  /** The same for the column. In a table its unit is then unknown too, so the value is NaN. */
-  unseenColumn: boolean;
 }
 
 /** The middle of the prediction. */
@@ -81,12 +76,7 @@ export function predictRow(
 }
 
 /** The value of a variable that has levels. */
-export function predictCoded(
-  fitted: Fitted,
-  view: FittedView,
-  row: Subject,
-  variable: PlacedVariable,
-): Pick<Estimate, "value" | "probabilities"> {
+export function predictCoded(fitted: Fitted, view: FittedView, row: Subject, variable: PlacedVariable): Guess {
   const columns = variable.places.map((place) => trainedSubject(fitted, view.placements[1].set, place));
   const deviation =
     variable.type === "ordered" && view.sharpening
@@ -101,7 +91,7 @@ export function predictCoded(
 }
 
 /** A cell with the deviation of the factors' prediction. */
-function describeCell(fitted: Fitted, view: FittedView, row: Subject, column: Subject): PredictedCell {
+export function describeCell(fitted: Fitted, view: FittedView, row: Subject, column: Subject): PredictedCell {
   const [variance] = withScratch((workspace) => {
     const columns = {
       means: workspace.putFloats(column.mean),
@@ -131,32 +121,4 @@ export function predictValue(
   if (!needsDeviation({ pivot: view.schema.units.pivots?.[column.place] ?? 0 }, options))
     return typicalValue(fitted, view, row, column);
   return expectedValue(fitted, view, row, describeCell(fitted, view, row, column));
-}
-
-export function estimate(
-  fitted: Fitted,
-  view: FittedView,
-  rowId: GivenId | Entity,
-  columnId: GivenId | Entity,
-  options: EstimateOptions,
-): Estimate {
-  const level = checkInterval(fitted, view, options.interval);
-  const row = subjectOf(fitted, view.placements[0].set, rowId);
-  const coded = findCoded(fitted, view, columnId);
-  if (coded) return { ...predictCoded(fitted, view, row, coded), unseenRow: row.unseen, unseenColumn: false };
-  const column = subjectOf(fitted, view.placements[1].set, columnId);
-  if (lacksUnit(fitted, view, column)) return { value: Number.NaN, unseenRow: row.unseen, unseenColumn: true };
-  const round = roundingOf(fitted, view, column.place, options);
-  const flags = { unseenRow: row.unseen, unseenColumn: column.unseen };
-  const variable = variablesOf(view, fitted).get(String(setOn(fitted, view, 1).ids[column.place]));
-  const present = (value: number) => ({
-    value: variable?.codec.decode([round(value)]) ?? round(value),
-    ...(variable &&
-      hasProbabilities(view, variable) && { probabilities: guessLevel(fitted, view, variable, [value]).probabilities }),
-  });
-  if (level === undefined) return { ...present(predictValue(fitted, view, row, column, options)), ...flags };
-  const cell = describeCell(fitted, view, row, column);
-  const value = needsDeviation(cell.unit, options) ? expectedValue(fitted, view, row, cell) : cell.value;
-  const bounds = intervalsIn(fitted, view, row, level)(cell);
-  return { ...present(value), ...(bounds && { lower: round(bounds.lower), upper: round(bounds.upper) }), ...flags };
 }

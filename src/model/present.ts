@@ -2,6 +2,7 @@
 import { flag } from "../checks.js";
 import { toFitted, type Unit, unitAt } from "../data/units.js";
 import { observationOf } from "../observe/kinds.js";
+import { boundsOfColumn, toStep } from "./bounds.js";
 import type { Fitted, FittedView } from "./fitted.js";
 import { countsOf } from "./lines.js";
 import { remembered, setOn } from "./lookup.js";
@@ -65,12 +66,14 @@ export function isWhole(fitted: Fitted, view: FittedView, column: number): boole
   return view.census?.isWhole ?? fractionalColumns(view, fitted)[observationOf(view).hasVariables ? column : 0] === 0;
 }
 
-/** What the option `round` does to a column's figures. Adding 0 turns −0 into 0. */
+/** What the option `round` does to a column's figures. */
 export function roundingOf(
   fitted: Fitted,
   view: FittedView,
   column: number,
   { round }: EstimateOptions,
 ): (value: number) => number {
-  return flag("round", round) && isWhole(fitted, view, column) ? (value) => Math.round(value) + 0 : (value) => value;
+  if (!flag("round", round) || !isWhole(fitted, view, column)) return (value) => value;
+  const bounds = boundsOfColumn(fitted, view, column);
+  return (value) => toStep(value, 1, bounds);
 }

@@ -3,6 +3,7 @@
 import { clamp, sum } from "../arrays.js";
 import type { Id } from "../data/ids.js";
 import type { Variable } from "../data/schema.js";
+import { inverseScale } from "../data/units.js";
 import { PcmfError, show } from "../errors.js";
 import type { PlacedVariable } from "../observe/variables.js";
 import type { Fitted, FittedView, Sharpening } from "./fitted.js";
@@ -23,6 +24,12 @@ export function weighLevels(sharpened: number[], weights: number[]): number[] {
   return products.map((product) => product / total);
 }
 
+/** The two values of a binary column of numbers. */
+export function binaryLevelsOf({ schema: { units } }: FittedView, { places: [column] }: PlacedVariable): number[] {
+  const [low, high] = [units.lows[column], units.highs[column]];
+  return low < high && Number.isFinite(high - low) ? [low, high] : [0, 1];
+}
+
 /** Whether a variable's predictions come with the probability of each level. */
 export function hasProbabilities({ noise, sharpening }: FittedView, { numberType, levels }: Variable): boolean {
   return levels ? sharpening !== undefined : numberType === "binary" && noise.columnPrecisions !== undefined;
@@ -40,7 +47,11 @@ export function probabilitiesOf(
   deviation = 1,
 ): number[] {
   const [{ sharpening }, { type, places }, [first]] = [view, variable, predictions];
-  if (type === "number") return [1 - clamp(first, 0, 1), clamp(first, 0, 1)];
+  if (type === "number") {
+    const [low, high] = binaryLevelsOf(view, variable);
+    const share = clamp((first - low) * inverseScale(high - low), 0, 1);
+    return [1 - share, share];
+  }
   if (type === "list" || !sharpening) return predictions;
   if (type === "ordered")
     return rankProbabilities(rankCountsOf(fitted, view, variable), first, deviation, sharpening.exponent);
@@ -58,7 +69,7 @@ export function guessLevel(
   predictions: number[],
   deviation?: number,
 ): { value: number | string; probabilities?: LevelProbability[] } {
-  const { codec, type, levels = [0, 1] } = variable;
+  const { codec, type, levels = binaryLevelsOf(view, variable) } = variable;
   if (!hasProbabilities(view, variable)) return { value: codec.decode(predictions) };
   const own = probabilitiesOf(fitted, view, variable, predictions, deviation);
   return {

@@ -84,6 +84,19 @@ function validateRanker(view: FittedView, fitted: Fitted): void {
     need(SCORERS[kind].isValid(state, { fitted, view }), `scorer ${kind}`);
 }
 
+function validateRules({ rules }: Fitted): void {
+  const { orders = [], equations = [], conditions = [] } = rules ?? {};
+  const areSound =
+    orders.every(({ columns, ...gaps }) => columns.length === 2 && allFinite(Object.values(gaps))) &&
+    conditions.every(({ columns, levels }) => columns.length === 2 && levels.every(isId)) &&
+    equations.every(
+      ({ columns, coefficients, constant, roundings }) =>
+        [coefficients, roundings].every(({ length }) => length === columns.length) &&
+        allFinite([constant, ...coefficients, ...roundings]),
+    );
+  need(areSound, "rules");
+}
+
 export function validate(fitted: Fitted): void {
   const { settings, report, remarks, sets, views, factorCount, factorUnit } = fitted;
   need(
@@ -96,5 +109,6 @@ export function validate(fitted: Fitted): void {
   for (const view of views) validateView(view, fitted);
   for (const view of views) validateStacks(view, fitted);
   for (const view of views) validateRanker(view, fitted);
+  validateRules(fitted);
   need(factorUnit > 0 && new Set(views.flatMap(({ factors }) => factors)).size === factorCount, "factor count");
 }

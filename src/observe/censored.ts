@@ -1,15 +1,9 @@
 // A reading such as `<0.01` says only on which side of a limit the value lies. It is fitted as the mean of its column's law there.
 import erfc from "@stdlib/math-base-special-erfc";
 import { clamp } from "../arrays.js";
-import type { Law } from "../data/schema.js";
+import type { Censored, Law, Variable } from "../data/schema.js";
 import { fromScale, toScale } from "../data/units.js";
 import { toNumber } from "../data/values.js";
-
-export interface Censored {
-  limit: number;
-  /** −1 below the limit, and 1 above it. */
-  side: number;
-}
 
 const CENSORED = /^(?:([<≤>≥])=?\s*(.+)|(.+)\+)$/;
 
@@ -23,6 +17,12 @@ export function toCensored(value: unknown): Censored | undefined {
   const [text, side = 0] = (typeof value === "string" && splitCensored(value)) || [];
   const limit = toNumber(text);
   return Number.isFinite(limit) ? { limit: limit as number, side } : undefined;
+}
+
+/** What a value says, if it is censored or is a gap that stands for a low reading. */
+export function censoredIn({ detectionLimit }: Variable, value: unknown): Censored | undefined {
+  const isUndetected = detectionLimit !== undefined && Number.isNaN(toNumber(value));
+  return isUndetected ? { limit: detectionLimit, side: -1 } : toCensored(value);
 }
 
 /** Beyond this many standard deviations the normal's tail underflows. It is exponential by then, with a scale of 1 / z. */

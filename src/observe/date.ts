@@ -5,8 +5,14 @@ import type { Codec } from "./codec.js";
 
 const ISO_DATE = /^(\d{4}-\d\d-(\d\d))(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(?:Z|UTC|GMT|([+-]\d\d):?(\d\d)?)?)?$/;
 
-/** Half of the last unit that a format shows, in milliseconds, by the number of its digits. */
-const HALF_UNITS: Record<number, number> = { 8: 43_200_000, 12: 30_000, 14: 500 };
+export const DAY = 86_400_000;
+
+/** The last unit that a format shows, in milliseconds, by the number of its digits. */
+const STEPS: Record<number, number> = { 8: DAY, 12: 60_000, 14: 1000 };
+
+export function dateStep(dateFormat = ""): number {
+  return STEPS[dateFormat.replace(/\D/g, "").length] ?? 1;
+}
 
 /** NaN if the value is missing, and undefined if it is no date. */
 export function toTime(value: unknown): number | undefined {
@@ -19,7 +25,7 @@ export function toTime(value: unknown): number | undefined {
 }
 
 export function dateCodec({ id, dateFormat = "" }: Variable): Codec {
-  const halfUnit = HALF_UNITS[dateFormat.replace(/\D/g, "").length] ?? 0;
+  const halfUnit = Math.floor(dateStep(dateFormat) / 2);
   return {
     columns: [id],
     isNumber: true,

@@ -2,7 +2,7 @@
 import { mean } from "../arrays.js";
 import type { Values } from "../data/cells.js";
 import { isLogarithmic, type NumberType, type Variable } from "../data/schema.js";
-import { valuesByColumn } from "../data/summary.js";
+import { ceilingOf, twoValuesOf, valuesByColumn } from "../data/summary.js";
 import { toScale } from "../data/units.js";
 import type { ViewData } from "../data/view.js";
 import { mapWithPauses, type Pause } from "../engine/pause.js";
@@ -62,7 +62,7 @@ export function pivotOf(type: NumberType | undefined, values: Values): number {
 }
 
 function loneType(values: Values): NumberType {
-  if (values.some((value) => value < 0)) return "number";
+  if (values.some((value) => value < 0) || ceilingOf(values) < Infinity) return "number";
   const sorted = sampleOf(values)
     .filter((value) => value > 0)
     .sort();
@@ -70,10 +70,6 @@ function loneType(values: Values): NumberType {
   if (sorted.length < SKEWED.values || decile < SKEWED.ratio * median || new Set(sorted).size < SKEWED.different)
     return "number";
   return values.every(Number.isInteger) ? "count" : "positive";
-}
-
-function isBinary(values: Values): boolean {
-  return values.every((value) => value === 0 || value === 1) && values.includes(0) && values.includes(1);
 }
 
 function holdCounts(columns: Values[]): boolean {
@@ -96,7 +92,11 @@ export function withNumberTypes(view: ViewData, pause: Pause, earlier?: Map<stri
     const [known, values] = [earlier?.get(String(variable.id)), columns[placed[index].places[0]]];
     const learn = () => (variable.law?.pivot ? "positive" : areCounts ? "count" : loneType(values));
     const keeps = known && known.numberType !== "binary";
-    const numberType = keeps ? known.numberType : !areCounts && isBinary(values) ? "binary" : learn();
+    const numberType = keeps
+      ? known.numberType
+      : !areCounts && twoValuesOf(values) && !variable.law
+        ? "binary"
+        : learn();
     return (numberType ?? "number") === "number" ? variable : { ...variable, numberType };
   });
 }

@@ -1,7 +1,8 @@
 import { clamp, sum } from "../arrays.js";
 import type { WeightedValues } from "../data/cells.js";
-import { columnsOf, type Summary, summarise } from "../data/summary.js";
-import { fromScale, inverseScale, packUnits, toFitted, toScale, unitAt } from "../data/units.js";
+import { type Variable, variablesById } from "../data/schema.js";
+import { ceilingOf, columnsOf, type Summary, summarise, twoValuesOf } from "../data/summary.js";
+import { fromScale, inverseScale, packUnits, toFitted, toScale, type Unit, unitAt } from "../data/units.js";
 import type { ViewData } from "../data/view.js";
 import { mapWithPauses } from "../engine/pause.js";
 import { scaleGroups, unitFrom } from "./measured.js";
@@ -26,10 +27,19 @@ export function summariseColumn(
   const kept = tame ? scaled.map((value) => clamp(value, ...tame)) : scaled;
   const summary = summarise({ values: kept, weights });
   const reach = tame ? Math.max(summary.mean - tame[0], tame[1] - summary.mean) : 0;
-  if (pivot === 0) return { reach, ...summary };
+  if (pivot === 0) {
+    const [low, high] = twoValuesOf(values) ?? [summary.low, Math.min(summary.high, ceilingOf(values))];
+    return { ...summary, reach, low, high };
+  }
   const low = values.some((value) => value < 0) ? -Infinity : values.includes(0) ? 0 : leastPositive(values) / 2;
   const largest = (kept as Float64Array).reduce((found, value) => Math.max(found, value));
   return { ...summary, reach, low, high: fromScale(pivot, largest) };
+}
+
+/** Declared bounds take the place of those that the values show. On a log scale, predictions still lie from 0 to the largest value. */
+export function withRange(unit: Unit, { low = unit.low, high = unit.high }: Variable["range"] = {}): Unit {
+  if (unit.pivot > 0) return { ...unit, low: Math.min(Math.max(low, 0), unit.high), high: Math.min(high, unit.high) };
+  return { ...unit, low, high: Math.max(low, high) };
 }
 
 function noiseGroupsOf({ variables, columnIds }: ViewData, summaries: Summary[]): NoiseGroups {
@@ -76,6 +86,7 @@ export const tableLearner: Learner = {
       summariseColumn(column, pivots[index], preparation.standardised),
     );
     const dates = new Set(view.variables.filter(({ type }) => type === "date").map(({ id }) => id));
+    const variables = variablesById(view.variables);
     const standard = { ...preparation, standardised: true };
     const sizes = summaries.map((own, index) =>
       dates.has(view.columnIds[index]) ? { ...own, mean: 0, deviation: 1 } : own,
@@ -86,7 +97,8 @@ export const tableLearner: Learner = {
       const unit = dates.has(view.columnIds[index])
         ? unitFrom(summaries[index], { ...standard, offsets: true })
         : unitAt(scaling.units, index);
-      return { ...unit, pivot: pivots[index], limit: reach * inverseScale(unit.scale) };
+      const { range } = variables.get(String(view.columnIds[index])) ?? {};
+      return withRange({ ...unit, pivot: pivots[index], limit: reach * inverseScale(unit.scale) }, range);
     });
     return { ...scaling, units: packUnits(units), noiseGroups: noiseGroupsOf(view, summaries) };
   },

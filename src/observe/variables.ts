@@ -3,14 +3,15 @@ import type { Variable, VariableType } from "../data/schema.js";
 import { toNumber } from "../data/values.js";
 import type { ViewData } from "../data/view.js";
 import { categoryCodec } from "./category.js";
-import { standIn, toCensored } from "./censored.js";
+import { censoredIn, standIn } from "./censored.js";
 import type { Codec } from "./codec.js";
 import { dateCodec } from "./date.js";
 import { orderedCodec } from "./ordered.js";
 
-function numberCodec({ id, law }: Variable): Codec {
+function numberCodec(variable: Variable): Codec {
+  const { id, law } = variable;
   const encode = (value: unknown) => {
-    const censored = law && toCensored(value);
+    const censored = law && censoredIn(variable, value);
     return censored ? standIn(law, censored) : toNumber(value);
   };
   return {

@@ -5,7 +5,7 @@ import { Section } from "./controls.js";
 import { Figure } from "./figure.js";
 import { numbers, Table } from "./table.js";
 
-function Gaps({ views }: { views: StudyView[] }) {
+function EmptiestColumns({ views }: { views: StudyView[] }) {
   const rows = views.flatMap((view) => view.gaps.map((gap) => ({ ...gap, view })));
   if (rows.length === 0) return null;
   return (
@@ -61,7 +61,7 @@ export function Overview({ study }: { study: Study }) {
         “Explained” is the factors' share of the variance in the cells that they were fitted to. The last column is the
         whole model's, offsets included, in cells that it had not seen: that is what to expect of new ones.
       </Table>
-      <Gaps views={views} />
+      <EmptiestColumns views={views} />
     </Section>
   );
 }

@@ -3,6 +3,7 @@ import { isSignificant } from "../report/findings.js";
 import type { Study } from "../report/study.js";
 import { FACTOR_SECTION, Factor } from "./factor.js";
 import { Findings, type OnFactor } from "./findings.js";
+import { Gaps } from "./gaps.js";
 import { Overview } from "./overview.js";
 import { Scatter } from "./scatter.js";
 import { Variance } from "./variance.js";
@@ -28,6 +29,7 @@ export function StudyView({ study }: { study: Study }) {
       {factor && <Variance study={study} onFactor={onFactor} />}
       {factor && <Factor study={study} factor={factor} covariate={covariate} onChoose={(own) => choose([own])} />}
       {study.sets.length > 0 && <Scatter study={study} />}
+      <Gaps study={study} />
     </>
   );
 }

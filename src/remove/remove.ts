@@ -17,7 +17,8 @@ import { Model } from "../update/model.js";
 import { holdsVariables } from "../update/new-rows.js";
 import { changeRankers } from "../update/rankers.js";
 import { withoutEmptyLevels } from "./levels.js";
-import { unitsOfRemainingCells } from "./units.js";
+import { rulesOfRemainingCells } from "./rules.js";
+import { schemaOfRemainingCells } from "./units.js";
 
 function checkHoldsEntities(fitted: Fitted, set: string): void {
   findSet(fitted, set);
@@ -33,13 +34,13 @@ function namesOf(fitted: Fitted, set: string): string[] {
   return [set, ...pairs.filter((pair) => pair.includes(set)).flat()];
 }
 
-/** Besides their cells, a table may hold copies of its rows' values: as bounds, as levels, and in its members. */
+/** Besides their cells, a table may hold copies of its rows' values: as bounds, as levels, in rules, and in its members. */
 function withoutCopies(earlier: Fitted, rest: Fitted): Fitted {
   const hasLost = (model: Fitted, index: number, side: number) =>
     observationOf(model.views[index]).hasVariables &&
     setOn(model, model.views[index], side).ids.length < setOn(earlier, earlier.views[index], side).ids.length;
   for (const [index, view] of rest.views.entries())
-    if (hasLost(rest, index, 0)) view.schema = { ...view.schema, units: unitsOfRemainingCells(view) };
+    if (hasLost(rest, index, 0)) view.schema = schemaOfRemainingCells(rest, view);
   const changesTables = rest.views.some((_, index) => hasLost(rest, index, 0));
   const fitted = changeMembers(earlier, changesTables ? withoutEmptyLevels(rest) : rest);
   for (const view of fitted.views.filter((_, index) => hasLost(fitted, index, 0) || hasLost(fitted, index, 1))) {
@@ -52,7 +53,7 @@ function withoutCopies(earlier: Fitted, rest: Fitted): Fitted {
       view.stacks = stacksWithout(view.stacks ?? [], member);
     }
   }
-  return fitted;
+  return changesTables ? { ...fitted, rules: rulesOfRemainingCells(fitted) } : fitted;
 }
 
 /** `isGone` is asked about the ids of the sets of these `names`. */

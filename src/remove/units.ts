@@ -1,11 +1,14 @@
 // Parts of a column's unit are set by its least or its largest value, and so give that value away.
 import { clamp } from "../arrays.js";
 import type { Values } from "../data/cells.js";
+import type { Schema } from "../data/schema.js";
 import { valuesByColumn } from "../data/summary.js";
-import { inverseScale, packUnits, toScale, type Unit, type Units, unboundedUnit, unitAt } from "../data/units.js";
-import type { FittedView } from "../model/fitted.js";
+import { inverseScale, packUnits, toScale, type Unit, unboundedUnit, unitAt } from "../data/units.js";
+import type { Fitted, FittedView } from "../model/fitted.js";
+import { setOn } from "../model/lookup.js";
 import { leastPositive } from "../observe/skewed.js";
-import { summariseColumn } from "../observe/table.js";
+import { summariseColumn, withRange } from "../observe/table.js";
+import { placeVariables } from "../observe/variables.js";
 import { tameRange } from "../observe/wild.js";
 
 /** A pivot that no remaining value accounts for moves to the nearest of this many steps in each doubling: by 2% at most. */
@@ -31,9 +34,17 @@ function remainingUnit(unit: Unit, values: Values): Unit {
   return { ...unit, centre, pivot, limit: reach * inverseScale(unit.scale), low, high: clamp(high, low, Infinity) };
 }
 
-/** A table's units, with nothing in them that only a removed cell could have set. Means and deviations stay as they were fitted. */
-export function unitsOfRemainingCells(view: FittedView): Units {
-  const { units } = view.schema;
-  const columns = valuesByColumn(view, units.centres.length);
-  return packUnits(columns.map((values, column) => remainingUnit(unitAt(units, column), values)));
+/** A table's schema, with nothing in it that only a removed cell could have set. Means and deviations stay as they were fitted. */
+export function schemaOfRemainingCells(fitted: Fitted, view: FittedView): Schema {
+  const columns = valuesByColumn(view, view.schema.units.centres.length);
+  const units = columns.map((values, column) => remainingUnit(unitAt(view.schema.units, column), values));
+  const placed = placeVariables(view.schema.variables, setOn(fitted, view, 1).ids);
+  const variables = view.schema.variables.map((variable, index) => {
+    const [column] = placed[index].places;
+    if (variable.range) units[column] = withRange(units[column], variable.range);
+    if (!variable.censored) return variable;
+    const held = new Set(columns[column]);
+    return { ...variable, censored: variable.censored.filter(({ standIn }) => held.has(standIn)) };
+  });
+  return { variables, units: packUnits(units) };
 }

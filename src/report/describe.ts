@@ -9,11 +9,12 @@ import { fittedOf, type ReadOnlyModel } from "../model/model.js";
 import { type FactorStructure, leadingColumns } from "../model/structure.js";
 import { describeContents } from "./contents.js";
 import { type Covariate, idsOf, readCovariates, setNames } from "./covariates.js";
+import { studyDraws } from "./draws.js";
 import { isSignificant } from "./findings.js";
 import { scoresOf } from "./scores.js";
 import { studySet } from "./sets.js";
 import { kruskalWallis, type Sorted, sorted, spearman, withHolm } from "./statistics.js";
-import type { Association, Study, StudyFactor } from "./study.js";
+import type { Association, Study, StudyFactor, StudyView } from "./study.js";
 import { summarise } from "./summary.js";
 import { studyViews } from "./views.js";
 
@@ -142,5 +143,12 @@ export function describeStudy(model: ReadOnlyModel, options: StudyOptions = {}):
   });
   const views = studyViews(fitted, structure);
   const contents = describeContents({ sets, factors });
-  return { summary: summarise(model, views, factors), contents, remarks, views, factors, associations, sets };
+  const isIncomplete = ({ name, coverage }: StudyView) =>
+    coverage.some((share) => share < 1) || findView(fitted, name).schema.variables.some(({ censored }) => censored);
+  const draws = studyDraws(
+    model,
+    views.filter((view) => view.gaps.length > 0 || isIncomplete(view)).map(({ name }) => name),
+    remarks,
+  );
+  return { summary: summarise(model, views, factors), contents, remarks, views, draws, factors, associations, sets };
 }

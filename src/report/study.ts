@@ -20,6 +20,28 @@ export interface StudyView {
   gaps: { column: Id; missing: number }[];
   /** For a table: the share of cells observed, in equal runs of rows. All the tables of a set have their rows in one order. */
   coverage: number[];
+  /** For a table: the commonest sets of columns that its rows lack, among those with the most gaps. */
+  patterns: { lacking: Id[]; rows: number }[];
+}
+
+/** How some values of a column are spread: the share of each of its levels, or else their mean and some quantiles. */
+export interface Spread {
+  count: number;
+  shares?: number[];
+  mean?: number;
+  /** At 5, 25, 50, 75 and 95%. Dates are in milliseconds since 1970. */
+  quantiles?: number[];
+}
+
+/** A table's column that has gaps. Drawn values may rightly differ from observed ones, since gaps are seldom at random. */
+export interface DrawnBesideObserved {
+  view: string;
+  column: Id;
+  gaps: number;
+  isDate?: boolean;
+  levels?: string[];
+  observed: Spread;
+  drawn: Spread;
 }
 
 export interface StudyFactor {
@@ -84,6 +106,8 @@ export interface Study {
   contents: string;
   remarks: string[];
   views: StudyView[];
+  /** The columns with the most gaps first. */
+  draws: DrawnBesideObserved[];
   /** The strongest first. */
   factors: StudyFactor[];
   /** Each factor with each covariate, the least likely by chance first. */

@@ -1,17 +1,21 @@
-// A table's columns as one array each, from its compressed rows.
+// A table's columns as a report holds them.
 import type { Cells } from "../data/cells.js";
+import { twoValuesOf } from "../data/summary.js";
+import { gatherColumns } from "../model/table-columns.js";
 import type { PlacedVariable } from "../observe/variables.js";
 import type { StudyVariable } from "./study.js";
 
 /** A variable before its values are gathered. */
 export interface Column extends Omit<StudyVariable, "values"> {
+  variable: PlacedVariable;
   /** Its fitted columns: one for each level of a category, and otherwise one. */
   places: number[];
 }
 
-export type Gathered = Omit<Column, "places"> & { values: Float64Array };
+export type Gathered = Omit<StudyVariable, "values"> & { values: Float64Array };
 
-export function columnsOf({ id, type, numberType, levels, places, codec }: PlacedVariable): Column[] {
+export function columnsOf(variable: PlacedVariable): Column[] {
+  const { id, type, numberType, levels, places, codec } = variable;
   const name = String(id);
   if (type === "text" || places.length === 0) return [];
   if (type === "list")
@@ -19,10 +23,11 @@ export function columnsOf({ id, type, numberType, levels, places, codec }: Place
       name: String(codec.columns[n]),
       type: "category",
       levels: ["no", "yes"],
+      variable,
       places: [place],
     }));
-  if (numberType === "binary") return [{ name, type: "category", levels: ["0", "1"], places }];
-  return [{ name, type, ...(levels && { levels: levels.map(String) }), places }];
+  if (numberType === "binary") return [{ name, type: "category", levels: ["0", "1"], variable, places }];
+  return [{ name, type, ...(levels && { levels: levels.map(String) }), variable, places }];
 }
 
 /** Row n's values go to place `placeOf(n)` of arrays of this `length`, unless that is −1. Gaps are NaN. */
@@ -30,23 +35,14 @@ export function gather(
   cells: Pick<Cells, "starts" | "columns" | "values">,
   wanted: Column[],
   length: number,
-  placeOf = (row: number) => row,
+  placeOf?: (row: number) => number,
 ): Gathered[] {
-  const gathered = wanted.map(({ places, ...own }) => ({ ...own, values: new Float64Array(length).fill(Number.NaN) }));
-  const readers: ((place: number, value: number) => void)[] = [];
-  for (const [n, { places, levels }] of wanted.entries())
-    for (const [level, column] of places.entries()) {
-      const { values } = gathered[n];
-      readers[column] = (place, value) => {
-        if (places.length !== levels?.length) values[place] = levels ? Math.round(value) : value;
-        else if (value >= 0.5 || places.length === 1) values[place] = level;
-      };
-    }
-  const { starts, columns, values } = cells;
-  for (let row = 0; row + 1 < starts.length && wanted.length > 0; row++) {
-    const place = placeOf(row);
-    for (let cell = starts[row]; cell < starts[row + 1] && place >= 0; cell++)
-      readers[columns[cell]]?.(place, values[cell]);
-  }
-  return gathered;
+  return gatherColumns(cells, wanted, length, placeOf).map((values, n) => {
+    const { variable, places, ...described } = wanted[n];
+    if (variable.numberType !== "binary") return { ...described, values };
+    const codes = twoValuesOf(values.filter(Number.isFinite));
+    if (!codes) return { ...described, type: "number", levels: undefined, values };
+    const levels = values.map((value) => (Number.isNaN(value) ? value : codes.indexOf(value)));
+    return { ...described, levels: codes.map(String), values: levels };
+  });
 }

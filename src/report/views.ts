@@ -1,6 +1,7 @@
 // What each view holds, and where its gaps are.
 import { mean, range, sum } from "../arrays.js";
 import { countOccupied } from "../data/cells.js";
+import type { Id } from "../data/ids.js";
 import type { Fitted, FittedView } from "../model/fitted.js";
 import { countsOf } from "../model/lines.js";
 import { setOn, variablesOf } from "../model/lookup.js";
@@ -10,6 +11,7 @@ import type { StudyView } from "./study.js";
 
 const MOST_RUNS = 200;
 const EMPTIEST_COLUMNS = 10;
+const PATTERNS = { most: 12, columns: 24 };
 
 /** A table's fitted variables, each with its number of cells. All the levels of a category are observed together. */
 function countedVariables(fitted: Fitted, view: FittedView) {
@@ -52,6 +54,22 @@ function coveragesOf(fitted: Fitted, tables: FittedView[]): number[][] {
   return shares.map((own) => runs.map((run) => Number(mean(run.map(({ row }) => own[row])).toFixed(3))));
 }
 
+/** Over the rows that have the table. */
+function patternsOf(view: FittedView, incomplete: { column: Id; place: number }[]): StudyView["patterns"] {
+  const shown = incomplete.slice(0, PATTERNS.columns);
+  const patterns = new Map<string, StudyView["patterns"][number]>();
+  for (let row = 0; shown.length > 0 && row + 1 < view.starts.length; row++) {
+    const cells = view.columns.subarray(view.starts[row], view.starts[row + 1]);
+    if (cells.length === 0) continue;
+    const lacking = shown.filter(({ place }) => !cells.includes(place)).map(({ column }) => column);
+    const key = JSON.stringify(lacking);
+    patterns.set(key, { lacking, rows: (patterns.get(key)?.rows ?? 0) + 1 });
+  }
+  return [...patterns.values()]
+    .sort((a, b) => b.rows - a.rows || a.lacking.length - b.lacking.length)
+    .slice(0, PATTERNS.most);
+}
+
 export function studyViews(fitted: Fitted, structure: Structure): StudyView[] {
   const tables = fitted.views.filter((view) => observationOf(view).hasVariables);
   const coverages = new Map<FittedView, number[]>();
@@ -63,7 +81,7 @@ export function studyViews(fitted: Fitted, structure: Structure): StudyView[] {
     const [rows, occupied] = [setOn(fitted, view, 0).ids.length, countOccupied(countsOf(view, fitted)[0])];
     const { explained, explainedHeldOut } = structure.views[n];
     const gaps = countedVariables(fitted, view)
-      .map(({ id, cells }) => ({ column: id, missing: occupied - cells }))
+      .map(({ id, place, cells }) => ({ column: id, place, missing: occupied - cells }))
       .filter(({ missing }) => missing > 0)
       .sort((a, b) => b.missing - a.missing);
     return {
@@ -77,8 +95,9 @@ export function studyViews(fitted: Fitted, structure: Structure): StudyView[] {
       ...(!tables.includes(view) && { columns: countOccupied(countsOf(view, fitted)[1]) }),
       explained,
       ...(explainedHeldOut !== undefined && { explainedHeldOut }),
-      gaps: gaps.slice(0, EMPTIEST_COLUMNS),
+      gaps: gaps.slice(0, EMPTIEST_COLUMNS).map(({ column, missing }) => ({ column, missing })),
       coverage: coverages.get(view) ?? [],
+      patterns: patternsOf(view, gaps),
     };
   });
 }

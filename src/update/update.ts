@@ -2,6 +2,7 @@
 import { ranksOf } from "../arrays.js";
 import { netted } from "../data/events.js";
 import { copyById, findId, type Id, unitedIds } from "../data/ids.js";
+import { type Schema, variablesById } from "../data/schema.js";
 import type { Content, ViewData } from "../data/view.js";
 import { show, showAll } from "../errors.js";
 import type { Fitted, FittedView } from "../model/fitted.js";
@@ -16,6 +17,7 @@ import { areMany, type Cell, type Changes, type Patch, patcher, settled, unchang
 import { changeMembers } from "./members.js";
 import { type NewCell, newRows } from "./new-rows.js";
 import { changeRankers } from "./rankers.js";
+import { rulesKeptBy } from "./rules.js";
 import { solveTouched } from "./solve.js";
 
 const changesOf = new WeakMap<Fitted, Changes>();
@@ -65,6 +67,20 @@ function contentsAfter({ name, contents }: FittedView, views: ViewData[]): Conte
     const more = texts.find(({ variable }) => String(variable.id) === String(content.variable));
     return more ? withTexts(content, more, name) : content;
   });
+}
+
+/** It learns which new values stand for censored readings. */
+function schemaAfter({ name, schema }: FittedView, views: ViewData[]): Schema {
+  const given = variablesById(
+    views.find((data) => data.name === name)?.variables.filter(({ censored }) => censored) ?? [],
+  );
+  if (given.size === 0) return schema;
+  const variables = schema.variables.map((variable) => {
+    const readings = [...(variable.censored ?? []), ...(given.get(String(variable.id))?.censored ?? [])];
+    const censored = [...new Map(readings.map((reading) => [reading.standIn, reading])).values()];
+    return censored.length > 0 ? { ...variable, censored } : variable;
+  });
+  return { ...schema, variables };
 }
 
 export function update(earlier: Fitted, views: ViewData[]): Fitted {
@@ -135,6 +151,7 @@ function addCells(fitted: Fitted, views: AgedView[]): Fitted {
     return { index, sides };
   });
   const contents = fitted.views.map((view) => contentsAfter(view, views));
+  const schemas = fitted.views.map((view) => schemaAfter(view, views));
   const patch = patcher(changes);
   const current = () => {
     const model = patch();
@@ -142,6 +159,7 @@ function addCells(fitted: Fitted, views: AgedView[]): Fitted {
       countsOf.results.set(view, counts[index]);
       view.dislikes = dislikes[index];
       view.contents = contents[index];
+      view.schema = schemas[index];
     }
     return model;
   };
@@ -160,6 +178,11 @@ function addCells(fitted: Fitted, views: AgedView[]): Fitted {
   updated.remarks = [...fitted.remarks.filter(({ isOfUpdate }) => !isOfUpdate), ...leftOut];
   changeMembers(fitted, updated, { solvedIn: (view) => steps.filter(({ index }) => index === view) });
   changeRankers(fitted, updated, views);
+  updated.rules = rulesKeptBy({ ...updated, rules: fitted.rules }, (set) =>
+    given
+      .filter(({ view }) => view.placements[0].set === set && observationOf(view).hasVariables)
+      .flatMap(({ rows }) => rows.map(([id]) => findId(changes.ids[set], id))),
+  );
   changesOf.set(updated, changes);
   return updated;
 }

@@ -97,7 +97,7 @@ test("bounds and new rows have dates too", () => {
   write("new.csv", "id,weeks,seen\nx,,14/03/1999\n");
   write("wanted.csv", "id,column\nx,weeks\nr7,seen\n");
   expect(pcmf("predict visits.pcmf wanted.csv --new new.csv --interval 0.9").stdout).toMatch(
-    /x,weeks,(9\.9|10\.0).*\nr7,seen,1999-03-07,1999-03-0\d,1999-03-0\d\n/,
+    /x,weeks,10,10,10\nr7,seen,1999-03-07,1999-03-07,1999-03-07\n/,
   );
 });
 

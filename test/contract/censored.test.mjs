@@ -1,7 +1,8 @@
 import { fit, load, table } from "pcmf";
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { lawOf } from "../../src/input/law.ts";
 import { tailOf } from "../../src/observe/censored.ts";
+import { drawRecords, fitRecords, regress } from "../support/analyses.mjs";
 import { scratchFolder, toCsv } from "../support/command.mjs";
 import { randomSource } from "../support/planted.mjs";
 import { mean, range } from "../support/reference.mjs";
@@ -80,4 +81,37 @@ test("a file keeps its readings as typed, with either decimal mark", () => {
   expect(read("out/comma.csv").replaceAll(",", ".").replaceAll(";", ",")).toBe(read("out/point.csv"));
   write("mixed.csv", read("comma.csv").replace("<0,01", "<0.01"));
   expect(pcmf("fill mixed.csv -o out").stderr).toMatch(/"<0.01" has a decimal point/);
+});
+
+describe("in draws, a low reading becomes a value below its limit that follows its row", () => {
+  const planted = plantReadings(1500, "<0.01").filter(({ row }) => row.lead !== null);
+  const isLow = ({ lead }) => lead < 0.01;
+  const check = (model) => {
+    for (const rows of drawRecords(model, 3)) {
+      const low = rows.filter((_, n) => isLow(planted[n]));
+      expect(low.filter(({ lead }) => !(lead > 0 && lead < 0.01))).toEqual([]);
+      expect(mean(low.map(({ lead }) => Math.log(lead)))).toBeCloseTo(
+        mean(planted.filter(isLow).map(({ lead }) => Math.log(lead))),
+        1,
+      );
+      expect(regress(rows.map(({ x, lead }) => [Math.log(lead), x])).slope).toBeCloseTo(1, 1);
+    }
+  };
+  const rowsWith = (low) => planted.map(({ x, lead }) => ({ x, lead: lead < 0.01 ? low : lead }));
+
+  test("where it was typed", async () => check(load((await fitRecords(rowsWith("<0.01"))).save())));
+
+  test("where it came by an update", async () => {
+    const rows = rowsWith("<0.01");
+    const more = rows.map((row, id) => ({ id, ...row, lead: row.lead === "<0.01" ? "<0.0099" : row.lead })).slice(1000);
+    check((await fitRecords(rows.slice(0, 1000))).update({ t: table(more, { row: "id" }) }));
+  });
+
+  test.each([0.01, true])("where gaps stand for it, with the limit %s", async (lead) => {
+    const model = await fitRecords(rowsWith(null), { belowLimit: { lead } });
+    check(model);
+    const { values, observed, columns } = model.fill("t");
+    const [row, column] = [planted.findIndex(isLow), columns.indexOf("lead")];
+    expect([values[row][column] < 0.01, observed[row][column]]).toEqual([true, false]);
+  });
 });

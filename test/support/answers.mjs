@@ -53,6 +53,8 @@ export function answersOf(model) {
       ),
     };
   }
+  if (model.views.some(({ name }) => name === "bills"))
+    answers.ruled = { rules: model.report.rules, filled: model.fill("bills", { interval }).values.slice(0, 6) };
   return JSON.parse(
     JSON.stringify(answers, (_, value) => (typeof value === "number" ? Number(value.toPrecision(6)) : value)),
   );

@@ -4,7 +4,7 @@ import { cells, fit, load } from "pcmf";
 import { answersOf } from "./answers.mjs";
 import { linkedShop } from "./linked-shop.mjs";
 import { RATING_FIELDS } from "./planted.mjs";
-import { typedTables } from "./typed-tables.mjs";
+import { ruledTables, typedTables } from "./typed-tables.mjs";
 
 const folder = process.argv[2];
 const { ratings, views, clicks, linked } = linkedShop();
@@ -15,6 +15,7 @@ for (const [name, model] of Object.entries({
   automatic: await fit(views),
   "automatic-implicit": await fit(clicks, { maxFactors: 8 }),
   "automatic-linked": await fit(linked, { maxFactors: 12 }),
+  "automatic-ruled": await fit({ ...views, ...ruledTables() }),
   "automatic-typed": await fit({ ...views, ...typedTables() }),
   "automatic-without-cells": load((await fit(views)).save({ cells: false })),
   fixed: await fit({ ...views, ratings: cells(ratings, { ...RATING_FIELDS, cellWeight: "rating" }) }, fixed),

@@ -34,3 +34,20 @@ export function typedTables() {
     Object.entries({ visits, towns, assays }).map(([name, rows]) => [name, table(withGaps(rows), { rowSet: name })]),
   );
 }
+
+/** A table with a rule of each kind, a declared range and low readings. */
+export function ruledTables() {
+  const bills = range(60).map((id) => {
+    const [rent, food, hasCar] = [300 + ((id * 37) % 101), 80 + ((id * 53) % 71), id % 3 > 0];
+    const row = {
+      rent,
+      food,
+      total: rent + food,
+      paid: rent + food - ((id * 7) % 9),
+      hasCar: hasCar ? "yes" : "no",
+      fuel: hasCar ? (id % 4 ? 20 + (id % 13) : "<20") : null,
+    };
+    return { id, ...row, ...(id < 12 && { [Object.keys(row)[id % 4]]: null, fuel: null }) };
+  });
+  return { bills: table(bills, { row: "id", rowSet: "bills", ranges: { food: [0, 200] } }) };
+}

@@ -8,6 +8,7 @@ import { lacksCells } from "../../model/without-cells.js";
 import { observationOf } from "../../observe/kinds.js";
 import { sizeOf } from "../../report/views.js";
 import { count, percent } from "../../words.js";
+import { describeObeyed } from "../describe-gaps.js";
 import { addFileFlags, type FileFlags, inputFiles, SETTLED_FLAGS } from "../file-flags.js";
 import { command, JSON_FLAG, OUTPUT_FILE_FLAG, VERBATIM_FLAG } from "../flags.js";
 import { foldInFiles, namedSet } from "../model-files.js";
@@ -130,6 +131,7 @@ export function describeFit(model: ReadOnlyModel): string[] {
       ...rows,
     ]),
     ...views.flatMap(({ name }) => describeTypes(model, name)),
+    ...describeObeyed(fitted),
     ...heldOut.flatMap((scores) => [
       describeScores(scores, views),
       ...describeSituations(scores),

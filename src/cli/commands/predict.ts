@@ -60,7 +60,7 @@ async function runPredict(modelPath: string, path: string, flags: Flags): Promis
       ...(interval === undefined ? [] : ["lower", "upper"]),
     ],
   ];
-  let [total, unseen] = [0, 0];
+  let [total, unseen, blanks] = [0, 0, 0];
   // Nothing can be said of a table's column that has no cells, not even its unit.
   const needsColumn = observationOf(view).hasVariables;
   const dates = new Map(
@@ -83,7 +83,7 @@ async function runPredict(modelPath: string, path: string, flags: Flags): Promis
       const [row, column] = pairs[index].map(
         (id, side) => (folded?.set === sets[side] && folded.entities.get(id)) || modelId(model, sets[side], id),
       );
-      const { value, lower, upper, unseenRow, unseenColumn } = model.estimate(view.name, row, column, {
+      const { value, lower, upper, isBlank, unseenRow, unseenColumn } = model.estimate(view.name, row, column, {
         interval,
         typical,
         round,
@@ -93,13 +93,14 @@ async function runPredict(modelPath: string, path: string, flags: Flags): Promis
         own === undefined ? own : (dates.get(pairs[index][1])?.decode([own]) ?? own),
       );
       const results = (interval === undefined ? [value] : [value, ...bounds]).map((own) =>
-        isEmpty ? "" : (own ?? ""),
+        isEmpty || isBlank ? "" : (own ?? ""),
       );
       out[index] = [
         ...inOrder(pairs[index]),
         ...results.map((result) => (typeof result === "number" ? formatNumber(result) : result)),
       ];
       if (isEmpty) unknownColumns.add(pairs[index][1]);
+      else if (isBlank) blanks++;
       else {
         total++;
         unseen += Number(unseenRow || unseenColumn);
@@ -112,6 +113,7 @@ async function runPredict(modelPath: string, path: string, flags: Flags): Promis
   remark(
     `Predicted ${count(total, "cell")} of view ${show(view.name)}.${unseen > 0 ? ` ${count(unseen, "cell")} had an unseen id, and got the mean plus what is known of the other id.` : ""}`,
   );
+  if (blanks > 0) remark(`A rule leaves ${count(blanks, "cell")} blank. pcmf info lists the rules.`);
   if (unknownColumns.size === 0) return;
   const [first] = unknownColumns;
   const { message } = unknownColumn(findView(fittedOf(model), view.name), first);

@@ -1,6 +1,7 @@
 import type { ViewKind } from "../../data/view.js";
 import type { DeclaredType } from "../../input/classify.js";
 import type { Duplicates } from "../../input/compress.js";
+import { STATED_OPTIONS, type StatedOptions } from "../../input/stated.js";
 
 export const FORMATS = ["csv", "parquet", "arrow", "json", "ndjson", "xlsx"] as const;
 
@@ -10,7 +11,7 @@ export type FileFormat = (typeof FORMATS)[number];
 type ByColumn = readonly string[] | Readonly<Record<string, readonly string[]>>;
 
 /** Says how to read a file where it cannot be told, or should not be guessed. Messages name these in backticks. */
-export interface FileOptions {
+export interface FileOptions extends StatedOptions {
   /** The view's name. Default: the file's name without folder and extension. */
   name?: string;
   /** Files of one name that all have this form one view. */
@@ -95,6 +96,7 @@ export const SETTLED_OPTIONS = [
   "types",
   "categories",
   "numbers",
+  ...STATED_OPTIONS,
   "rowSet",
   "columnSet",
   "weight",

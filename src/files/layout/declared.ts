@@ -1,7 +1,7 @@
 import { badOption, isRecord } from "../../checks.js";
 import type { DeclaredType } from "../../input/classify.js";
-import { OTHER_COLUMNS } from "../../input/table.js";
-import { findColumns, type Header } from "../base/columns.js";
+import { OTHER_COLUMNS } from "../../input/classify.js";
+import { columnName, findColumns, type Header } from "../base/columns.js";
 
 /** The types that a file's options give its columns, by position. `variables` lists the columns that are fitted. */
 export function declaredColumns(sheet: Header, variables: number[]): Map<number, DeclaredType> {
@@ -16,4 +16,17 @@ export function declaredColumns(sheet: Header, variables: number[]): Map<number,
     ...declare(categories, "category"),
     ...Object.entries(named).flatMap(([name, type]) => declare([name], type)),
   ]);
+}
+
+/** An option's entries under the names of single columns, where it may have positions, ranges and patterns. */
+export function byColumnName<Entry>(
+  sheet: Header,
+  entries?: Readonly<Record<string, Entry>>,
+): Record<string, Entry> | undefined {
+  if (!isRecord(entries)) return entries;
+  const namesOf = (wanted: string) =>
+    wanted === OTHER_COLUMNS ? [wanted] : findColumns(sheet, [wanted]).map((column) => columnName(sheet, column));
+  return Object.fromEntries(
+    Object.entries(entries).flatMap(([wanted, entry]) => namesOf(wanted).map((name) => [name, entry])),
+  );
 }

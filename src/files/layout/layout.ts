@@ -110,6 +110,8 @@ function ignoredColumns(sheet: Sheet): number[] {
 const TABLE_OPTIONS = {
   types: "the columns have no types",
   categories: "the columns have no types",
+  ranges: "the columns have no ranges of their own",
+  belowLimit: "the columns have no limits of their own",
   numbers: "the columns have no types",
   byPosition: "the rows have no order",
   transpose: "no samples are in columns",

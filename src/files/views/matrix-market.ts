@@ -20,7 +20,19 @@ const BANNER =
 /** Settings of the dialect are harmless, since one flag can give them to every file. */
 const FOREIGN_OPTIONS = [
   ...CELL_ROLES,
-  ...(["row", "viewColumn", "keep", "ignore", "categories", "numbers", "types", "noId", "byPosition"] as const),
+  ...([
+    "row",
+    "viewColumn",
+    "keep",
+    "ignore",
+    "categories",
+    "numbers",
+    "types",
+    "ranges",
+    "belowLimit",
+    "noId",
+    "byPosition",
+  ] as const),
   ...(["eventWeights", "halfLife", "asOf", "missing", "notMissing"] as const),
 ];
 

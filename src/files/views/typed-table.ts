@@ -3,8 +3,8 @@
 import { range } from "../../arrays.js";
 import { show, showAll } from "../../errors.js";
 import type { DeclaredType } from "../../input/classify.js";
+import { OTHER_COLUMNS } from "../../input/classify.js";
 import { checkCellCount } from "../../input/compress.js";
-import { OTHER_COLUMNS } from "../../input/table.js";
 import { splitCensored } from "../../observe/censored.js";
 import { observationOf } from "../../observe/kinds.js";
 import { columnName, matchColumns, shownName } from "../base/columns.js";

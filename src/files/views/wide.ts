@@ -2,11 +2,13 @@ import { unusedOf, type Variable, variablesById } from "../../data/schema.js";
 import type { ViewData } from "../../data/view.js";
 import { show, showAll } from "../../errors.js";
 import type { DeclaredType } from "../../input/classify.js";
+import type { StatedOptions } from "../../input/stated.js";
 import { StrayCell } from "../../input/strays.js";
 import { table } from "../../input/table.js";
 import { observationOf } from "../../observe/kinds.js";
 import { columnName, shownName } from "../base/columns.js";
 import { viewName } from "../base/options.js";
+import { byColumnName } from "../layout/declared.js";
 import type { WideLayout } from "../layout/roles.js";
 import type { Sheet } from "../sheets/sheet.js";
 import { NOT_TICKED, typedColumns } from "./cells.js";
@@ -18,7 +20,12 @@ import { typedTable } from "./typed-table.js";
 
 type OnRespelling = Parameters<typeof typedColumns>[2];
 
-function viewDataOf(typed: TypedTable, known: readonly Variable[], onRespelling?: OnRespelling): ViewData {
+function viewDataOf(
+  typed: TypedTable,
+  known: readonly Variable[],
+  stated: StatedOptions = {},
+  onRespelling?: OnRespelling,
+): ViewData {
   const { file, records, variables, declared, ids } = typed;
   const { kind, weight, duplicates } = file.options ?? {};
   const columnIds = variables.map((column) => columnName(typed, column));
@@ -38,16 +45,16 @@ function viewDataOf(typed: TypedTable, known: readonly Variable[], onRespelling?
     );
   }
   const rows = records.map((_, row) => columns.map((values) => values[row]));
-  return table(rows, { rowIds: ids, columnIds, kind, weight, duplicates, types: Object.fromEntries(types) }).read(
-    viewName(file),
-    known,
-  );
+  const options = { rowIds: ids, columnIds, kind, weight, duplicates, types: Object.fromEntries(types), ...stated };
+  return table(rows, options).read(viewName(file), known);
 }
 
 /** A table's cells, with the types that a model has for the `known` variables. */
 export function readCells(typed: TypedTable, known: readonly Variable[] = [], onRespelling?: OnRespelling): ViewData {
+  const { ranges, belowLimit } = typed.file.options ?? {};
+  const stated = { ranges: byColumnName(typed, ranges), belowLimit: byColumnName(typed, belowLimit) };
   try {
-    return { ...viewDataOf(typed, known, onRespelling), reading: readingToKeep(typed.sheet, typed.layout) };
+    return { ...viewDataOf(typed, known, stated, onRespelling), reading: readingToKeep(typed.sheet, typed.layout) };
   } catch (error) {
     if (!(error instanceof StrayCell)) throw error;
     const strays = typed.variables.slice(error.column).flatMap((column) => {

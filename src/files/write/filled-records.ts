@@ -60,7 +60,14 @@ function writerOf(table: TypedTable, column: number, variable?: Variable): (valu
 /** Gives the field for a row id and a column of the table, from the one that the file has. */
 type Filler = (id: string, column: number, field: string) => Field;
 
-function fillerOf(table: TypedTable, variables: Variable[], filled: Filled, grid: Filled["values"]): Filler {
+/** One of a fill's grids. In a draw, it also takes the place of censored readings. */
+export interface Filling {
+  filled: Filled;
+  grid: Filled["values"];
+  isDraw?: boolean;
+}
+
+function fillerOf(table: TypedTable, variables: Variable[], { filled, grid, isDraw }: Filling): Filler {
   const byId = variablesById(variables);
   const [rows, columns] = [filled.rows, filled.columns].map(
     (ids) => new Map(ids.map((id, place) => [String(id), place])),
@@ -76,7 +83,9 @@ function fillerOf(table: TypedTable, variables: Variable[], filled: Filled, grid
     // A typed format has nulls for its gaps, so an "NA" among its levels is somebody's value.
     const isKept = (text: string) => columnar && variable?.levels && text !== "" && isMissingField(text);
     fillers.set(column, (id, text) => {
-      const value = isMissing(text) && !isKept(text) ? grid[rows.get(id) as number][place] : null;
+      const row = rows.get(id) as number;
+      const isReading = isDraw && variable?.censored && !filled.observed[row][place];
+      const value = isReading || (isMissing(text) && !isKept(text)) ? grid[row][place] : null;
       return value === null ? undefined : write(value);
     });
   }
@@ -92,17 +101,14 @@ function partFor(fields: Field[], partitions: (string | undefined)[][]): number 
 }
 
 /** One for each file of the table. They get the ids that all lack, unless the rows go by position. */
-export function filledRecords(
-  table: TypedTable,
-  variables: Variable[],
-  filled: Filled,
-  grid: Filled["values"],
-): SheetRecords[] {
+export function filledRecords(table: TypedTable, variables: Variable[], filling: Filling): SheetRecords[] {
   const { sheet: whole, stored, ids, layout, file } = table;
-  const fill = fillerOf(table, variables, filled, grid);
+  const fill = fillerOf(table, variables, filling);
   const listed = new Set(ids);
   const lacking =
-    layout.key.length === 0 || file.options?.byPosition ? [] : filled.rows.map(String).filter((id) => !listed.has(id));
+    layout.key.length === 0 || file.options?.byPosition
+      ? []
+      : filling.filled.rows.map(String).filter((id) => !listed.has(id));
   const sheets = whole.parts ?? [whole];
   const partitions = sheets.map((sheet) => partitionOf(sheet, whole));
   const fillNew = (id: string, column: number) => {

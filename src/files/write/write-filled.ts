@@ -1,11 +1,10 @@
 import { range } from "../../arrays.js";
-import { knownOptions, oneOf, wholeNumber } from "../../checks.js";
+import { flag, knownOptions, oneOf, wholeNumber } from "../../checks.js";
 import { PcmfError, showAll } from "../../errors.js";
 import { LIMITS } from "../../limits.js";
-import type { Filled, FillOptions } from "../../model/fill.js";
+import { FILL_OPTIONS, type Filled, type FillOptions } from "../../model/fill.js";
 import { findView } from "../../model/lookup.js";
 import { fittedOf, type ReadOnlyModel } from "../../model/model.js";
-import { ESTIMATE_OPTIONS } from "../../model/present.js";
 import { observationOf } from "../../observe/kinds.js";
 import { columnName } from "../base/columns.js";
 import { fileError } from "../base/errors.js";
@@ -20,7 +19,8 @@ import { parseRecords } from "../text/dialect.js";
 import { encodeText } from "../text/encoding.js";
 import { formatNumber } from "../text/numbers.js";
 import { keyName, type Reading, type TypedTable } from "../views/reading.js";
-import { filledRecords, type SheetRecords } from "./filled-records.js";
+import { type Filling, filledRecords, type SheetRecords } from "./filled-records.js";
+import { stacksOf } from "./stacked-draws.js";
 
 export interface EncodedFile {
   view: string;
@@ -31,7 +31,18 @@ export interface EncodedFile {
   remark?: string;
 }
 
-type WriteOptions = Omit<FillOptions, "draw"> & { draws?: number; verbatim?: boolean };
+export interface WriteOptions extends Omit<FillOptions, "draw"> {
+  /** For multiple imputation: how many times to fill the tables with random draws. */
+  draws?: number;
+  /** Join the tables, and write all their draws below each other, with `.imp` and `.id` as mice has them. Default false. */
+  oneFile?: boolean;
+  /** Write text that looks like a formula as it is. Default false. */
+  verbatim?: boolean;
+  /** Default: each table's own, and csv for a workbook or for `oneFile`. */
+  format?: FileFormat;
+  /** @internal Hears of each table's draws. */
+  onDraw?(view: string, drawn: Filled): void;
+}
 
 /** One file to write. */
 interface Output extends SheetRecords {
@@ -60,20 +71,24 @@ function probabilityRecords({ sheet, layout, decimal, file }: TypedTable, filled
   return { sheet: sheet.parts?.[0] ?? sheet, suffix: ".probabilities", names, above: [names], records, lines: [] };
 }
 
-function outputsOf(reading: Reading, model: ReadOnlyModel, options: WriteOptions): Output[] {
+function outputsWith(reading: Reading, model: ReadOnlyModel, suffix: string, filling: Filling): Output[] {
+  const { variables } = findView(fittedOf(model), reading.data.name).schema;
+  return filledRecords(reading.table as TypedTable, variables, filling).map((records) => ({
+    ...records,
+    reading,
+    suffix,
+  }));
+}
+
+function outputsOf(reading: Reading, model: ReadOnlyModel, options: FillOptions): Output[] {
   const { table, data } = reading;
   if (!table) return [];
-  const { interval, typical, round, probabilities, draws } = options;
-  const { variables } = findView(fittedOf(model), data.name).schema;
   const outputs = (suffix: string, filled: Filled, grid?: Filled["values"]) =>
-    grid ? filledRecords(table, variables, filled, grid).map((own) => ({ ...own, reading, suffix })) : [];
-  const wanted = { interval: observationOf(data).isMeasured ? interval : undefined, typical, round, probabilities };
-  if (draws !== undefined)
-    return range(wholeNumber("draws", draws, 1, LIMITS.draws), 1).flatMap((draw) => {
-      const drawn = model.fill(data.name, { ...wanted, draw });
-      return outputs(`.${draw}`, drawn, drawn.values);
-    });
-  const filled = model.fill(data.name, wanted);
+    grid ? outputsWith(reading, model, suffix, { filled, grid }) : [];
+  const filled = model.fill(data.name, {
+    ...options,
+    interval: observationOf(data).isMeasured ? options.interval : undefined,
+  });
   // A category has no bounds, so the files of bounds repeat its most likely level.
   const categories = new Set(
     model.views.find(({ name }) => name === data.name)?.categories.map(({ column }) => column),
@@ -87,7 +102,7 @@ function outputsOf(reading: Reading, model: ReadOnlyModel, options: WriteOptions
     ...outputs("", filled, filled.values),
     ...outputs(".lower", filled, bound(filled.lower)),
     ...outputs(".upper", filled, bound(filled.upper)),
-    ...(probabilities && hasLevels ? [{ ...probabilityRecords(table, filled), reading }] : []),
+    ...(options.probabilities && hasLevels ? [{ ...probabilityRecords(table, filled), reading }] : []),
   ];
 }
 
@@ -222,25 +237,50 @@ async function encode(
   };
 }
 
+async function encodeOutput(read: ReadFiles, output: Output, options: WriteOptions): Promise<EncodedFile> {
+  const { file } = output.sheet;
+  const format = outputFormatOf(file, options.format);
+  const { bytes, remark } = await encode(output, format, options.verbatim);
+  return {
+    view: output.reading.data.name,
+    name: outputName(read, file, format, output.suffix),
+    bytes: isGzipped(file) && format === formatOf(file) ? await gzipped(bytes) : bytes,
+    remark,
+  };
+}
+
 /** Each wide file with its gaps filled by the model, in its own format, encoding and compression, or the given `format`. A workbook comes as CSV, unless that is `xlsx`. */
 export async function encodeFilled(
   read: ReadFiles,
   model: ReadOnlyModel,
-  options: WriteOptions & { format?: FileFormat } = {},
+  options: WriteOptions = {},
 ): Promise<EncodedFile[]> {
-  knownOptions("encodeFilled()", options, [...ESTIMATE_OPTIONS, "probabilities", "draws", "verbatim", "format"]);
-  oneOf("format", options.format ?? "csv", FORMATS);
-  const files: EncodedFile[] = [];
-  for (const output of read.readings.flatMap((reading) => outputsOf(reading, model, options))) {
-    const { file } = output.sheet;
-    const format = outputFormatOf(file, options.format);
-    const { bytes, remark } = await encode(output, format, options.verbatim);
-    files.push({
-      view: output.reading.data.name,
-      name: outputName(read, file, format, output.suffix),
-      bytes: isGzipped(file) && format === formatOf(file) ? await gzipped(bytes) : bytes,
-      remark,
-    });
+  const { onDraw, ...given } = options ?? {};
+  knownOptions("encodeFilled()", given, [...FILL_OPTIONS, "draws", "oneFile", "verbatim", "format"]);
+  const { draws, oneFile, verbatim, format = "csv", ...filling } = given;
+  oneOf("format", format, FORMATS);
+  if (flag("oneFile", oneFile) && draws === undefined)
+    throw new PcmfError("bad-option", "`oneFile` is for draws. Give `draws` too, or leave it out.");
+  const tables = read.readings.filter(({ table }) => table);
+  const files = tables.map((): EncodedFile[] => []);
+  const add = async (index: number, outputs: Output[]) => {
+    for (const output of outputs) files[index].push(await encodeOutput(read, output, options));
+  };
+  if (draws === undefined) {
+    for (const [index, reading] of tables.entries()) await add(index, outputsOf(reading, model, filling));
+    return files.flat();
   }
-  return files;
+  wholeNumber("draws", draws, 1, LIMITS.draws);
+  const stacks = oneFile ? stacksOf(tables, model, draws) : [];
+  // The tables of one draw are made together.
+  for (const draw of range(draws, 1)) {
+    const fills = new Map(tables.map((reading) => [reading, model.fill(reading.data.name, { ...filling, draw })]));
+    for (const stack of stacks) stack.add(draw, fills);
+    for (const [index, [reading, filled]] of [...fills].entries()) {
+      onDraw?.(reading.data.name, filled);
+      if (!oneFile)
+        await add(index, outputsWith(reading, model, `.${draw}`, { filled, grid: filled.values, isDraw: true }));
+    }
+  }
+  return oneFile ? Promise.all(stacks.map((stack) => stack.encode(format, verbatim))) : files.flat();
 }

@@ -5,15 +5,17 @@ import { mainFactors } from "../../report/findings.js";
 import type { Study, StudySet, StudyVariable } from "../../report/study.js";
 import type { PlotOptions } from "../canvas.js";
 import { plotCoverage, plotLoadings } from "./columns.js";
+import { plotDraws, plotPatterns } from "./gaps.js";
 import { plotAssociations, plotVariance } from "./heat-maps.js";
 import { plotRows, plotScores } from "./rows.js";
 
 /** A covariate by its name, or a table's column by its name and its view. */
 type VariableName = string | { name: string; view?: string };
 
-/** One of a report's figures. Without `set`, it is of the first set that can have it. */
+/** One of a report's figures. Without `set` or `view`, it is of the first that can have it. */
 export type StudyFigure =
   | { figure: "coverage"; set?: string }
+  | { figure: "gaps" | "draws"; view?: string }
   | { figure: "variance" | "associations"; faint?: boolean }
   | { figure: "loadings"; factor: string; view: string }
   | { figure: "scores"; factor: string; set?: string; by?: VariableName }
@@ -21,6 +23,8 @@ export type StudyFigure =
 
 const FIELDS = {
   coverage: ["set"],
+  gaps: ["view"],
+  draws: ["view"],
   variance: ["faint"],
   associations: ["faint"],
   loadings: ["factor", "view"],
@@ -68,6 +72,25 @@ export function plotStudy(study: Study, wanted: StudyFigure, options: PlotOption
       const { rowSet } = named("table", tables, (own) => own.rowSet, wanted.set ?? tables[0]?.rowSet);
       return plotCoverage(
         tables.filter((own) => own.rowSet === rowSet),
+        options,
+      );
+    }
+    case "gaps": {
+      const tables = study.views.filter(({ patterns }) => patterns.length > 0);
+      return plotPatterns(
+        named("table with gaps", tables, ({ name }) => name, wanted.view ?? tables[0]?.name),
+        options,
+      );
+    }
+    case "draws": {
+      const { view } = named(
+        "table with draws",
+        study.draws,
+        (column) => column.view,
+        wanted.view ?? study.draws[0]?.view,
+      );
+      return plotDraws(
+        study.draws.filter((column) => column.view === view),
         options,
       );
     }

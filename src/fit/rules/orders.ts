@@ -1,0 +1,41 @@
+// Pairs of columns of which one is never below the other, as the end of a stay is never before its start.
+import { deviation, mean } from "../../arrays.js";
+import type { Pause } from "../../engine/pause.js";
+import type { Order } from "../../model/rules/rules.js";
+import { nameOf } from "../../model/table-columns.js";
+import { FALSE_RULES, FEWEST_ROWS, type Sampled } from "./sampled.js";
+
+/** How often a value of the first column is above one of the second, were they unrelated. */
+function shareAbove({ sorted: first }: Sampled, { sorted: second }: Sampled): number {
+  let pairs = 0;
+  let below = 0;
+  for (const value of first) {
+    while (second[below] < value) below++;
+    pairs += below;
+  }
+  return pairs / (first.length * second.length);
+}
+
+function orderOf(lower: Sampled, higher: Sampled, searched: number): Order | undefined {
+  const gaps: number[] = [];
+  for (let row = 0; row < lower.values.length; row++) {
+    const gap = higher.values[row] - lower.values[row];
+    if (gap < 0) return undefined;
+    if (gap >= 0) gaps.push(gap);
+  }
+  if (gaps.length < FEWEST_ROWS || searched * (1 - shareAbove(lower, higher)) ** gaps.length > FALSE_RULES)
+    return undefined;
+  const leastGap = gaps.includes(0) ? 0 : Math.min(lower.step, higher.step);
+  return { columns: [nameOf(lower), nameOf(higher)], leastGap, meanGap: mean(gaps), gapDeviation: deviation(gaps) };
+}
+
+export async function findOrders(all: Sampled[], pause: Pause): Promise<Order[]> {
+  const columns = all.filter(({ isQuantity, variable }) => isQuantity && variable.numberType !== "binary");
+  const orders: Order[] = [];
+  for (const lower of columns) {
+    const others = columns.filter((higher) => higher !== lower && higher.variable.type === lower.variable.type);
+    orders.push(...others.flatMap((higher) => orderOf(lower, higher, columns.length ** 2) ?? []));
+    await pause();
+  }
+  return orders;
+}
