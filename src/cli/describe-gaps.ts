@@ -40,11 +40,12 @@ function describeBounds(fitted: Fitted, { view, variable, places: [column] }: Ta
 
 export function describeObeyed(fitted: Fitted): string[] {
   const bounded = new Map<string, unknown[]>();
-  for (const column of fitted.settings.mode === "automatic"
-    ? tableSets(fitted).flatMap((set) => tableColumnsOf(fitted, set))
-    : []) {
+  const sets = fitted.settings.mode === "automatic" ? tableSets(fitted) : [];
+  for (const column of sets.flatMap((set) => tableColumnsOf(fitted, set))) {
     const text = describeBounds(fitted, column);
-    if (text && !bounded.get(text)?.push(column.variable.id)) bounded.set(text, [column.variable.id]);
+    if (!text) continue;
+    if (!bounded.has(text)) bounded.set(text, []);
+    bounded.get(text)?.push(column.variable.id);
   }
   const lines = [
     ...firstLines(describeRules(fitted), MOST.rules, "more rule", ", which --json lists"),

@@ -15,11 +15,13 @@ type Value = number | string;
 
 const SHARES = [0.05, 0.25, 0.5, 0.75, 0.95];
 
+const MOST_CODES = 4;
+
 /** Further draws would not change the picture. */
 const MOST_DRAWS = 5;
 
-/** A report draws this many cells at most, over all its draws. Documented in docs/limits.md. */
-const REPORTED_CELLS = 250_000;
+/** A report draws this many cells and columns at most, over all its draws. Documented in docs/limits.md. */
+const REPORTED = { cells: 250_000, columns: 1000 };
 
 /** The quantiles of fewer values are single rows' values, which a report may have to leave out. */
 const FEWEST_REPORTED = 10;
@@ -43,6 +45,13 @@ function spreadOf(values: Value[], { type }: PlacedVariable, levels?: string[]):
   return { count: values.length, mean: mean(sorted), quantiles };
 }
 
+/** The quantiles of a few codes say little, so these are shown as levels. */
+function fewNumbersIn(values: Value[]): number[] | undefined {
+  const distinct = [...new Set(values)];
+  const areCodes = distinct.length <= MOST_CODES && distinct.every((value) => typeof value === "number");
+  return areCodes ? distinct.sort((a, b) => a - b) : undefined;
+}
+
 export class DrawTally {
   /** By view: its first draws. */
   readonly #draws = new Map<string, Filled[]>();
@@ -61,9 +70,7 @@ export class DrawTally {
         const drawn = draws.flatMap((filled) => valuesIn(filled, false));
         if (!variable || drawn.length === 0) return [];
         const observed = valuesIn(draws[0], true);
-        const codes =
-          variable.numberType === "binary" ? [...new Set(observed)].sort((a, b) => Number(a) - Number(b)) : undefined;
-        const levels = (variable.levels ?? codes)?.map(String);
+        const levels = (variable.levels ?? fewNumbersIn([...observed, ...drawn]))?.map(String);
         return {
           view,
           column,
@@ -85,13 +92,13 @@ export function studyDraws(model: ReadOnlyModel, incomplete: string[], remarks: 
   const tally = new DrawTally();
   for (const set of fitted.settings.mode === "automatic" ? tableSets(fitted) : []) {
     const tables = tablesOf(fitted, set).filter(({ name }) => incomplete.includes(name));
-    const cells = fitted.sets[set].ids.length * tableColumnsOf(fitted, set).length;
-    if (tables.length > 0 && cells > REPORTED_CELLS)
+    const [rows, columns] = [fitted.sets[set].ids.length, tableColumnsOf(fitted, set).length];
+    const draws = Math.floor(Math.min(MOST_DRAWS, REPORTED.cells / (rows * columns), REPORTED.columns / columns));
+    if (tables.length > 0 && draws === 0)
       remarks.push(
-        `The tables have ${digits(cells)} cells, too many to draw for a report. pcmf fill sets its draws beside the observed values.`,
+        `The tables have ${digits(rows)} rows and ${digits(columns)} columns, too many to draw for a report. pcmf fill sets its draws beside the observed values.`,
       );
-    for (const draw of range(Math.min(MOST_DRAWS, Math.floor(REPORTED_CELLS / cells)), 1))
-      for (const { name } of tables) tally.add(name, model.fill(name, { draw }));
+    for (const draw of range(draws, 1)) for (const { name } of tables) tally.add(name, model.fill(name, { draw }));
   }
   return tally.compare(fitted).filter(({ observed }) => observed.count >= FEWEST_REPORTED);
 }

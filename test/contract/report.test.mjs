@@ -31,6 +31,32 @@ const centred = (values) => values.map((value) => value - mean(values));
 const associationOf = (own, factor, covariate) =>
   own.associations.find((each) => each.factor === factor && each.covariate === covariate);
 
+test("a report shows which gaps go together, and sets drawn values beside observed ones", async () => {
+  const random = randomSource("gaps");
+  const whole = range(600).map((patient) => {
+    const age = random.normal();
+    return { patient, age, pressure: age + 0.3 * random.normal(), arm: random.pick(["a", "a", "a", "b"]) };
+  });
+  const isOld = ({ age, patient }) => age > 0 && patient % 2 === 0;
+  const rows = whole.map((row) => (isOld(row) ? { ...row, pressure: null, arm: null } : row));
+  const own = describeStudy(await fit({ t: byPatient(rows) }));
+  const old = whole.filter(isOld);
+  expect(own.views[0].patterns).toEqual([
+    { lacking: [], rows: 600 - old.length },
+    { lacking: ["pressure", "arm"], rows: old.length },
+  ]);
+  const [pressure, arm] = ["pressure", "arm"].map((name) => own.draws.find(({ column }) => column === name));
+  const pressureOf = (some) => mean(some.map((row) => row.pressure));
+  expect(pressure.observed.mean).toBeCloseTo(pressureOf(whole.filter((row) => !isOld(row))), 4);
+  expect(pressure.drawn.mean).toBeCloseTo(pressureOf(old), 1);
+  expect([arm.gaps, arm.levels]).toEqual([old.length, ["a", "b"]]);
+  expect(Math.abs(arm.drawn.shares[0] - 0.75)).toBeLessThan(0.08);
+  for (const figure of ["gaps", "draws"]) {
+    const { outerHTML } = plotStudy(own, { figure }, { document });
+    expect([outerHTML.includes("pressure"), /NaN|undefined/.test(outerHTML)]).toEqual([true, false]);
+  }
+});
+
 describe("associations", () => {
   test("are the planted ones, and the leading column is", () => {
     const found = study.associations.filter(({ adjustedP }) => adjustedP < 0.05);

@@ -89,5 +89,7 @@ export function addReportCommand(program: Command): void {
     "half-life",
     "as-of",
   ];
-  addFileFlags(own, [...ofCells, "column-set", "by-position", "kind", "weight"]).action(runReport);
+  addFileFlags(own, [...ofCells, "column-set", "by-position", "kind", "weight", "range", "below-limit"]).action(
+    runReport,
+  );
 }

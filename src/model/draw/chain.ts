@@ -150,10 +150,11 @@ class Chain {
     const { book, columns } = this.plan;
     const allowance = allowanceOf(book, place, this.#settledIn(row, place));
     const reading = columns[place].censored.get(row);
-    if (this.#isLastLevel(place, row)) allowance.excluded.push(0);
+    const { low, high } = reading ? narrowed(allowance, reading) : allowance;
     return {
-      ...allowance,
-      ...(reading && narrowed(allowance, reading)),
+      low,
+      high,
+      excluded: this.#isLastLevel(place, row) ? [...allowance.excluded, 0] : allowance.excluded,
       present: this.completion.values[place][row],
       evidence: dependents.length > 0 ? this.#evidenceIn(row, place, dependents) : undefined,
     };

@@ -47,43 +47,64 @@ export function candidatesOf(groups: Group[], rows: number): Candidate[] {
   });
 }
 
-/** Goodnight's sweep operator, which also undoes itself. */
-function sweep(matrix: Small, k: number): void {
-  const line = matrix[k];
-  const pivot = line[k];
-  for (let i = 0; i < matrix.length; i++) if (i !== k) addFrom(0, matrix[i], -line[i] / pivot, line);
-  for (let i = 0; i < matrix.length; i++) {
-    line[i] /= Math.abs(pivot);
-    matrix[i][k] = line[i];
+/** A Gram matrix under Goodnight's sweep operator, which also undoes itself. Only its diagonal and the swept rows are kept. */
+class Swept {
+  readonly diagonal: Float64Array;
+  readonly #rows = new Map<number, Float64Array>();
+
+  constructor(readonly gram: Small) {
+    this.diagonal = Float64Array.from(gram, (line, k) => line[k] + RIDGE * (line[k] + 1));
   }
-  line[k] = -1 / pivot;
+
+  #unsweptRow(k: number): Float64Array {
+    const line = this.gram[k].slice();
+    for (const [place, row] of this.#rows) addFrom(0, line, -this.gram[k][place], row);
+    for (const [place, row] of this.#rows) line[place] = row[k];
+    return line;
+  }
+
+  sweep(k: number): void {
+    const { diagonal } = this;
+    const line = this.#rows.get(k) ?? this.#unsweptRow(k);
+    const wasSwept = this.#rows.delete(k);
+    const pivot = diagonal[k];
+    for (const [place, row] of this.#rows) {
+      addFrom(0, row, -line[place] / pivot, line);
+      row[k] = line[place] / Math.abs(pivot);
+    }
+    for (let i = 0; i < line.length; i++) {
+      diagonal[i] -= (line[i] * line[i]) / pivot;
+      line[i] /= Math.abs(pivot);
+    }
+    line[k] = diagonal[k] = -1 / pivot;
+    if (!wasSwept) this.#rows.set(k, line);
+  }
 }
 
 /** Least squares as terms come and go. The Gram matrix is of the intercept, the terms, and then the responses. */
 export class Stepwise {
   readonly chosen = new Set<number>();
   /** Swept on the chosen terms, and on those and the responses. */
-  readonly #matrices: Small[];
+  readonly #matrices: Swept[];
 
   constructor(
     gram: Small,
     readonly responses: number,
     readonly rows: number,
   ) {
-    const copy = () => gram.map((line, a) => line.map((entry, b) => (a === b ? entry + RIDGE * (entry + 1) : entry)));
-    this.#matrices = [copy(), copy()];
-    for (const k of range(responses, gram.length - responses)) sweep(this.#matrices[1], k);
+    this.#matrices = [new Swept(gram), new Swept(gram)];
+    for (const k of range(responses, gram.length - responses)) this.#matrices[1].sweep(k);
     this.toggle(0);
   }
 
   toggle(k: number): void {
-    for (const matrix of this.#matrices) sweep(matrix, k);
+    for (const matrix of this.#matrices) matrix.sweep(k);
     if (!this.chosen.delete(k)) this.chosen.add(k);
   }
 
   /** The deviance that a term gains beside the other chosen ones: Wilks's statistic, less what further responses gain by chance. */
   gainOf(k: number): number {
-    const ratio = this.#matrices[0][k][k] / this.#matrices[1][k][k];
+    const ratio = this.#matrices[0].diagonal[k] / this.#matrices[1].diagonal[k];
     const gain = (this.rows - this.chosen.size) * Math.log(this.chosen.has(k) ? 1 / ratio : ratio);
     return (gain || 0) - 2 * (this.responses - 1);
   }
@@ -105,7 +126,7 @@ export function drawSelection(
   const stepwise = new Stepwise(gram, gram.length - 1 - candidates.length, rows);
   for (const areLate of [false, true]) {
     const turn = candidates
-      .map((candidate, n) => ({ ...candidate, place: n + 1 }))
+      .map(({ term, penalty, isLate }, n) => ({ term, penalty, isLate, place: n + 1 }))
       .filter(({ isLate }) => isLate === areLate);
     for (const { term, penalty, place } of turn)
       if (penalty === -Infinity || (remembered.has(term) && stepwise.hasRoom)) stepwise.toggle(place);

@@ -115,10 +115,9 @@ export function rulingsOf(
     const value = toStep(inOrder(book, place, predicted, bounds, values), domain.step, bounds);
     if (!book.conditions[place].some(({ places }) => places[0] === place)) return value;
     codes[place] = nearestCode(column, value, bounds, allowance.excluded);
-    return allowance.excluded.includes(nearestCode(column, value, bounds, [])) ||
-      (allowance.excluded.length > 0 && column.variable.numberType === "binary")
-      ? codes[place]
-      : value;
+    const { excluded } = allowance;
+    const isOnlyCode = excluded.length > 0 && column.variable.numberType === "binary";
+    return isOnlyCode || excluded.includes(nearestCode(column, value, bounds, [])) ? codes[place] : value;
   };
   const free = open.filter((place) => {
     const demanded = demandedOf(book, place, settled);
