@@ -5,7 +5,16 @@ import { join } from "node:path";
 import Papa from "papaparse";
 import { fit } from "pcmf";
 import { encodeFilled, readFiles } from "pcmf/files";
-import { ANALYSES, drawRecords, fitRecords, hide, logistic, pool, summarisePooled } from "../test/support/analyses.mjs";
+import {
+  ANALYSES,
+  drawRecords,
+  drawStudy,
+  fitRecords,
+  hide,
+  logistic,
+  pool,
+  summarisePooled,
+} from "../test/support/analyses.mjs";
 import { randomSource } from "../test/support/planted.mjs";
 import { range } from "../test/support/reference.mjs";
 import { interleave, seconds } from "./measure.mjs";
@@ -44,7 +53,7 @@ export async function* drawnAnalyses() {
     const studies = range(replicates).map((n) => analysis.study(randomSource(`${name}, replicate ${n}`)));
     const pooled = [];
     for (const [seed, rows] of studies.entries())
-      pooled.push(pool(drawRecords(await fitRecords(rows, { seed }), draws), analysis));
+      pooled.push(pool(await drawStudy(analysis, rows, seed, draws), analysis));
     const ours = summarisePooled(pooled, analysis.truth);
     const mice =
       hasPackage("mice") &&

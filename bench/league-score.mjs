@@ -67,6 +67,22 @@ export function fillLoss(task, output, counts) {
   return mean(losses);
 }
 
+/** The share of the hidden numbers that lie between their bounds, for a task of one table whose rows are all given. */
+export function fillCoverage(task, output) {
+  const [name] = readdirSync(join(task, "truth"));
+  const [given, truth] = ["given", "truth"].map((part) => readRecords(task, part, name));
+  const [lower, upper] = ["lower", "upper"].map((bound) => readRecords(output, name.replace(/csv$/, `${bound}.csv`)));
+  const isHiddenNumber = (text, row, place) => text && !given[row][place] && !Number.isNaN(Number(text));
+  const isCovered = (value, row, place) => Number(lower[row][place]) <= value && value <= Number(upper[row][place]);
+  return mean(
+    truth.flatMap((record, row) =>
+      record.flatMap((text, place) =>
+        isHiddenNumber(text, row, place) ? Number(isCovered(Number(text), row, place)) : [],
+      ),
+    ),
+  );
+}
+
 function itemsByUser(records) {
   const items = new Map();
   for (const [user, item] of records) items.get(user)?.push(item) ?? items.set(user, [item]);

@@ -4,7 +4,7 @@ import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSyn
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { fillLoss, rankingGain, ratingError, testedUsers } from "./league-score.mjs";
+import { fillCoverage, fillLoss, rankingGain, ratingError, testedUsers } from "./league-score.mjs";
 
 const CLI = fileURLToPath(new URL("../dist/node/cli.js", import.meta.url));
 
@@ -12,7 +12,7 @@ function pcmf(...parameters) {
   return execFileSync(process.execPath, [CLI, ...parameters], { stdio: "pipe", maxBuffer: 2 ** 28 });
 }
 
-const KINDS = /^(absent|mixed|counts|clicks|events|ratings|cold|cross|next|shop)\//;
+const KINDS = /^(absent|mixed|counts|clicks|events|ratings|cold|cross|next|shop|panel)\//;
 
 /** The files whose columns are the ids of a set that another file names. */
 const GRAPHS = { "friends.csv": "friends=user", "similar.csv": "similar=item" };
@@ -75,7 +75,10 @@ export function runLeagueTask(data, name, output, flags = [], given = givenFiles
   const task = join(data, "league", name);
   const [kind] = name.split("/");
   if (kind !== "ratings" && !isRanking(name)) {
-    pcmf("fill", ...given, ...flags, "-o", output, ...(kind === "counts" ? ["--typical"] : []));
+    const header = readFileSync(given[0], "utf8").split("\n", 1)[0].split(",");
+    const roles = ["group", "time"].filter((role) => header.includes(role)).flatMap((role) => [`--${role}`, role]);
+    const options = { counts: ["--typical"], panel: [...roles, "--interval", "0.9"] };
+    pcmf("fill", ...given, ...flags, "-o", output, ...(options[kind] ?? []));
     return fillLoss(task, output, kind === "counts");
   }
   pcmf("fit", ...fitArguments(name, given), ...flags, "-o", `${output}.pcmf`);
@@ -90,7 +93,8 @@ export async function* league({ data }) {
   try {
     const tasks = Object.entries(leaguePeers(data));
     for (const [name, peers] of tasks.filter(([each]) => KINDS.test(each))) {
-      const value = runLeagueTask(data, name, join(scratch, name.replace("/", "-")));
+      const output = join(scratch, name.replace("/", "-"));
+      const value = runLeagueTask(data, name, output);
       const best = Math[isRanking(name) ? "max" : "min"](...Object.values(peers));
       const wins = isRanking(name) ? value > best : value < best;
       const others = Object.entries(peers).map(([peer, score]) => `${peer} ${score}`);
@@ -101,6 +105,13 @@ export async function* league({ data }) {
         value,
         detail: `${wins ? "wins" : "loses"}; ${others.join(", ")}`,
       };
+      if (kind === "panel")
+        yield {
+          measure: `${name}: coverage of 90% intervals`,
+          value: fillCoverage(join(data, "league", name), output),
+          least: 0.86,
+          most: 0.94,
+        };
     }
   } finally {
     rmSync(scratch, { recursive: true });

@@ -5,6 +5,7 @@ import { cpus } from "node:os";
 import { parseArgs } from "node:util";
 import { accuracy } from "./accuracy.mjs";
 import { chart } from "./chart.mjs";
+import { designs } from "./designs.mjs";
 import { drawingTimes, drawnAnalyses } from "./draws.mjs";
 import { edge } from "./edge.mjs";
 import { againstImplicit } from "./implicit.mjs";
@@ -28,6 +29,7 @@ const SECTIONS = {
   linking,
   draws: drawnAnalyses,
   drawing: drawingTimes,
+  designs,
   size: bundleSizes,
   gram: gramKernel,
   serving,

@@ -70,3 +70,14 @@ export function clamp(value: number, low: number, high: number): number {
 export function padded(count: number): number {
   return Math.max(4, (count + 3) & ~3);
 }
+
+/** The place of the first entry that is not below a value. */
+export function lowerBound(sorted: ArrayLike<number>, value: number): number {
+  let from = 0;
+  for (let to = sorted.length; from < to; ) {
+    const middle = (from + to) >> 1;
+    if (sorted[middle] < value) from = middle + 1;
+    else to = middle;
+  }
+  return from;
+}

@@ -13,6 +13,8 @@ export const ROLE_LABELS: Record<Role, string> = {
   cellWeight: "weight",
   time: "time",
   event: "kind of event",
+  group: "group",
+  adjust: "adjust for",
   number: "number",
   count: "count",
   positive: "positive amount",
@@ -32,7 +34,7 @@ const LIST_ROLES = ["row", ...CELL_ROLES] as const;
 export function rolesFor(layout: string | undefined, { transpose }: FileOptions): Role[] {
   if (transpose) return [...DECLARED_TYPES];
   if (layout === "long") return [...LIST_ROLES, "ignore"];
-  return [...(layout ? (["row"] as const) : LIST_ROLES), ...DECLARED_TYPES, "ignore"];
+  return [...(layout ? (["row", "time"] as const) : LIST_ROLES), "group", "adjust", ...DECLARED_TYPES, "ignore"];
 }
 
 /** Without a `role`, the column is left to the reader again. The other columns of a long file keep their roles. */
@@ -51,6 +53,8 @@ export function withRole(
   const next = {
     ...options,
     ignore: without(options.ignore),
+    adjust: without(options.adjust),
+    group: options.group === name ? undefined : options.group,
     categories: without(options.categories),
     numbers: without(options.numbers),
   };
@@ -63,6 +67,8 @@ export function withRole(
   }
   const cellRole = LIST_ROLES.find((own) => own === role);
   if (cellRole) next[cellRole] = name;
+  else if (role === "group") next.group = name;
+  else if (role === "adjust") next.adjust = [...(next.adjust ?? []), name];
   else if (role === "ignore") next.ignore = [...(next.ignore ?? []), name];
   else if (role) types.push([name, role as DeclaredType]);
   if (role === "row") next.noId = undefined;

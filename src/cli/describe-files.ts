@@ -24,6 +24,10 @@ export function describeFile(file: FileReport, unit: "cell" | "line" = "cell"): 
   ];
   if (categories.length > 0) lines.push(`  Categories: ${showAll(categories)}.`);
   if (file.content.length > 0) lines.push(`  Content: ${showAll(file.content)}.`);
+  for (const [role, label] of Object.entries({ adjust: "Adjusted for", group: "Groups", time: "Time" })) {
+    const named = file.design.filter((each) => each.role === role).map(({ column }) => column);
+    if (named.length > 0) lines.push(`  ${label}: ${showAll(named)}.`);
+  }
   if (unused.length > 0) lines.push(`  Unused columns: ${showAll(unused)}.`);
   return lines.join("\n");
 }

@@ -45,6 +45,8 @@ const COLUMN_FLAGS = [
   "value",
   "cell-weight",
   "time",
+  "group",
+  "adjust",
   "event",
   "view-column",
   "keep",
@@ -76,6 +78,8 @@ export const SETTLED_FLAGS = [
   "order",
   "range",
   "below-limit",
+  "group",
+  "adjust",
   "category",
   "number",
   "row-set",
@@ -114,7 +118,7 @@ function given(flags: FileFlags, name: string): string[] {
 }
 
 function apply(options: FileOptions, key: keyof FileOptions, text: string): void {
-  if (key === "keep" || key === "ignore" || key === "categories" || key === "numbers")
+  if (key === "keep" || key === "ignore" || key === "adjust" || key === "categories" || key === "numbers")
     options[key] = [...(options[key] ?? []), ...splitList(text)];
   else if (key === "delimiter") options[key] = text === "tab" || text === "\\t" ? "\t" : text;
   else
@@ -163,7 +167,7 @@ async function applySetting(targets: Targets, flags: FileFlags, name: string): P
 async function applyColumnFlag(targets: Targets, flags: FileFlags, name: string): Promise<void> {
   const [[key], values] = [SETTINGS[name], valuesOf(targets, flags, name)];
   const bare = values.flatMap(([value, named]) => (named ? [] : splitList(value)));
-  const areVariables = key === "categories" || key === "numbers";
+  const areVariables = key === "categories" || key === "numbers" || key === "adjust";
   const give = (files: FlaggedFile[], value: string) => {
     for (const { options } of files) apply(options, key, value);
   };
@@ -171,8 +175,13 @@ async function applyColumnFlag(targets: Targets, flags: FileFlags, name: string)
     if (named) give(named, value);
     else if (key === "keep") give(await targets.whereViewHas(bare), value);
     else if (key === "ignore" || areVariables)
-      for (const column of splitList(value))
-        give(await targets.whereViewHas([column], areVariables), joinList([column]));
+      for (const column of splitList(value)) {
+        const having = key === "adjust" ? await targets.whereViewHas([column]) : targets.files;
+        give(
+          having === targets.files ? await targets.whereViewHas([column], areVariables) : having,
+          joinList([column]),
+        );
+      }
     else give(await targets.whereViewHas(key === "row" ? splitList(value) : [value]), value);
 }
 

@@ -1,4 +1,4 @@
-import type { Command } from "commander";
+import { Command } from "commander";
 import { badOption } from "../checks.js";
 import type { Views } from "../data/view.js";
 import { splitList } from "../files/base/columns.js";
@@ -45,6 +45,9 @@ export const CONFIDENCE_FLAG = [
   "extra weight of a typical present cell in an implicit view (default: 8)",
   number,
 ] as const;
+
+/** All those that `addFitFlags` adds. */
+export const FIT_FLAGS = addFitFlags(new Command()).options.map((option) => option.name().replace(/^no-/, ""));
 
 export function addFitFlags(command: Command): Command {
   return command

@@ -12,6 +12,7 @@ import { lacksValues, modelVariables, readLater } from "../files/read/for-model.
 import { reportOf } from "../files/read/read.js";
 import { typedColumns } from "../files/views/cells.js";
 import type { Reading } from "../files/views/reading.js";
+import { withDesign } from "../files/views/wide.js";
 import type { ReadOnlyModel } from "../model/model.js";
 import type { Entity } from "../model/subject.js";
 import { observationOf } from "../observe/kinds.js";
@@ -45,7 +46,8 @@ function* cellsOf(
   // The model encodes levels, dates and censored readings itself, and says which levels it lacks.
   if (table && variables.some(({ type, law, isUsed }) => !["number", "text"].includes(type) || law || isUsed)) {
     const [ids, unused] = [table.ids, unusedOf(variables)];
-    const [names, typed] = [table.variables.map((column) => columnName(table, column)), typedColumns(table, known)];
+    const whole = withDesign(table, known).typed;
+    const [names, typed] = [whole.variables.map((column) => columnName(table, column)), typedColumns(whole, known)];
     for (const [record, id] of ids.entries())
       for (const [index, name] of names.entries()) if (!unused.includes(name)) yield [id, name, typed[index][record]];
     return;

@@ -26,7 +26,17 @@ export const SETTINGS: Record<string, [keyof FileOptions, value: string, help: s
   column: ["column", "column", "a long file's column of column ids"],
   value: ["value", "column", "a long file's column of values"],
   "cell-weight": ["cellWeight", "column", "a long file's column of weights"],
-  time: ["time", "column", "a long file's column of times: recent clicks may count for more"],
+  time: [
+    "time",
+    "column",
+    "the column of times: a table's row borrows from its neighbours, and recent clicks may count for more",
+  ],
+  group: ["group", "column", "a table's column that says which rows belong together, such as a patient's visits"],
+  adjust: [
+    "adjust",
+    "columns",
+    "a table's columns whose effects are known, such as a batch: the factors describe the rest",
+  ],
   event: ["event", "column", "an event log's column of kinds, such as view and buy"],
   "view-column": ["viewColumn", "column", "a long file's column that names each line's view"],
   "half-life": ["halfLife", "age", "the age at which an event counts half, such as 30d"],
@@ -67,6 +77,7 @@ const OTHER_NAMES = {
   oneFile: "one-file",
   terms: "terms",
   shift: "shift",
+  removeEffects: "remove-effects",
 };
 
 const FLAG_NAMES = new Map([

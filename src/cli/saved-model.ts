@@ -1,5 +1,5 @@
 // A command that changes a model in place must not undo what another has saved since it read the model.
-import { readFile, realpath } from "node:fs/promises";
+import { readFile, realpath, stat } from "node:fs/promises";
 import { PcmfError } from "../errors.js";
 import { PREAMBLE } from "../model/format.js";
 import { load, type Model } from "../update/model.js";
@@ -31,6 +31,18 @@ export function openModel(path: string): Promise<ModelFile> {
     const bytes = await readFile(path);
     return { model: load(bytes, { borrow: true }), path, preamble: bytes.subarray(0, PREAMBLE) };
   });
+}
+
+/** By its first bytes, which no text has. A pipe can be read only once, so it is taken for data. */
+export async function isModelFile(path: string): Promise<boolean> {
+  const isFile = await stat(path).then(
+    (found) => found.isFile() && found.size >= PREAMBLE,
+    () => false,
+  );
+  return (
+    isFile &&
+    /^pcmf.\0\0\0/s.test(Buffer.from(await onDisk("open", path, () => readRange(path, 0, 8))).toString("latin1"))
+  );
 }
 
 export async function loadModel(path: string): Promise<Model> {

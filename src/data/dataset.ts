@@ -1,17 +1,23 @@
 import { sum } from "../arrays.js";
 import { badInput, show } from "../errors.js";
 import { cellsIn, countPerRow, filterCells, startsOf } from "./cells.js";
+import { type DesignColumn, joinDesigns } from "./design.js";
+import type { Effects } from "./effects.js";
 import { checkEntityCount, type Id, placesAmong, sortIds } from "./ids.js";
 import type { ViewData } from "./view.js";
 
 export interface EntitySet {
   name: string;
   ids: Id[];
+  design?: DesignColumn[];
 }
 
 /** A view whose rows and columns are numbered as in their entity sets. */
 export interface JoinedView extends ViewData {
   sets: [rows: number, columns: number];
+  effects?: Effects;
+  /** See fit/validation/independent.ts. */
+  hasAddedNoise?: boolean;
 }
 
 export interface Dataset {
@@ -88,10 +94,13 @@ function renumber(
 export function joinViews(given: readonly ViewData[]): Dataset {
   const names = given.map((data) => [data.rowSet, data.columnSet ?? `${data.name} columns`]);
   const { ids, places } = uniteIds(given, names);
-  const sets = [...ids].map(([name, list]) => ({ name, ids: list }));
+  const sets = [...ids].map(([name, list]): EntitySet => {
+    const design = joinDesigns(given.flatMap((data) => (data.rowSet === name && data.design) || []));
+    return { name, ids: list, ...(design && { design }) };
+  });
   const views = given.map((data, view): JoinedView => {
     const [rows, named] = names[view].map((name) => sets.findIndex((set) => set.name === name));
-    const columns = rows === named ? sets.push({ ...sets[named] }) - 1 : named;
+    const columns = rows === named ? sets.push({ name: sets[named].name, ids: sets[named].ids }) - 1 : named;
     return { ...renumber(data, [sets[rows].ids, sets[columns].ids], places[view]), sets: [rows, columns] };
   });
   return { sets, views };

@@ -1,14 +1,20 @@
 import type { Id } from "./ids.js";
 import type { Unit, Units } from "./units.js";
 
-export type VariableType = "number" | "category" | "list" | "ordered" | "date" | "text";
+export type VariableType = "number" | "category" | "list" | "ordered" | "date" | "text" | "design";
+
+/** What a column of a study's design is for: see design.ts. */
+export type DesignRole = "adjust" | "group" | "time";
+
+/** A `quantity` was declared a number. Other whole numbers may turn out to be the codes of levels. */
+export type DesignType = "level" | "number" | "quantity" | "date";
 
 /** How a column of numbers is fitted: as it is, on a log scale, or by the probability of the higher of its two values. */
 export const NUMBER_TYPES = ["number", "count", "positive", "binary"] as const;
 export type NumberType = (typeof NUMBER_TYPES)[number];
 
 /** A column's type, as users see it. */
-export type ColumnType = NumberType | VariableType | "embedding";
+export type ColumnType = NumberType | Exclude<VariableType, "design"> | DesignRole | "embedding";
 
 /** What a column of the type `text` holds, if not words. */
 export type TextForm = "tags" | "embedding";
@@ -45,6 +51,10 @@ export interface Variable {
   form?: TextForm;
   /** Of text: whether rows are compared by it. See observe/content.ts. */
   isUsed?: boolean;
+  /** Of a design's column, as in `DesignColumn`. */
+  roles?: DesignRole[];
+  holds?: DesignType;
+  isImplied?: boolean;
 }
 
 /** What a view's values mean. It is decided when the view is first fitted, and saved in the model. */
@@ -54,9 +64,14 @@ export interface Schema {
   units: Units;
 }
 
-export function columnTypeOf({ type, levels, numberType, form }: Variable): ColumnType {
+export function columnTypeOf({ type, levels, numberType, form, roles = [] }: Variable): ColumnType {
+  if (type === "design") return roles[roles.length - 1];
   if (form === "embedding") return form;
   return numberType ?? (type === "category" && levels?.length === 2 ? "binary" : type);
+}
+
+export function isFitted({ type }: Pick<Variable, "type">): boolean {
+  return type !== "text" && type !== "design";
 }
 
 export function isLogarithmic(type: ColumnType | undefined): boolean {

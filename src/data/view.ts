@@ -1,6 +1,7 @@
 import type { Pause } from "../engine/pause.js";
 import type { Cells } from "./cells.js";
 import type { Clock } from "./clock.js";
+import type { DesignColumn } from "./design.js";
 import type { Id } from "./ids.js";
 import type { TextForm, Variable } from "./schema.js";
 
@@ -61,6 +62,7 @@ export interface ViewData extends Cells {
   positional: [rows: boolean, columns: boolean];
   variables: Variable[];
   texts?: Texts[];
+  design?: DesignColumn[];
   /** Returns of purchases that the view lacks. Only an update can use them, since its model may have those. */
   returns?: Cells;
   /** In a fit: those of the texts that are used. */

@@ -1,17 +1,22 @@
 import { mean } from "../arrays.js";
 import { flag, knownOptions, wholeNumber } from "../checks.js";
+import { filterCells } from "../data/cells.js";
+import type { Id } from "../data/ids.js";
 import { countCommon } from "../data/ids.js";
 import type { ViewData, Views } from "../data/view.js";
 import { badInput, show } from "../errors.js";
 import { readAsFitted } from "../input/read-views.js";
 import { checkTypes } from "../model/columns.js";
+import { hasCompany } from "../model/design.js";
 import type { Fitted } from "../model/fitted.js";
 import { findView, setOn } from "../model/lookup.js";
 import { fittedOf, type ReadOnlyModel } from "../model/model.js";
+import { subjectOf } from "../model/subject.js";
 import { observationOf } from "../observe/kinds.js";
-import { heldOutErrors, heldOutLevels } from "./held-out.js";
-import { heldOutLists, type ListOptions, type ListResult, withNewIds } from "./held-out-lists.js";
+import { heldOutErrors, heldOutLevels, rowsOf } from "./held-out.js";
+import { heldOutLists, type ListOptions, type ListResult } from "./held-out-lists.js";
 import { type ErrorScores, errorScores, meanRankingScores, type RankingScores } from "./metrics.js";
+import { withNewIds } from "./new-ids.js";
 
 /** Errors for views of numbers, ranking scores for ratings and implicit views, accuracy for categories. */
 export type Scores = Partial<ErrorScores & RankingScores & { accuracy: number }>;
@@ -30,6 +35,8 @@ export interface Evaluation {
   model: Scores;
   /** The training mean, the most popular columns and the commonest level. */
   baseline: Scores;
+  /** The rows of a table of which neither the model nor the other test views say anything. They can only get the baseline. */
+  unknownRows?: number;
   /** The share of all columns that those lists have between them. */
   coverage?: { model: number; baseline: number };
   /** Lists for the rows that have no training cells, from what other views say of them. */
@@ -65,14 +72,21 @@ function evaluateLists(fitted: Fitted, test: ViewData, options: ListOptions) {
   };
 }
 
-function evaluateView(fitted: Fitted, test: ViewData, others: ViewData[], options: ListOptions): Evaluation {
+function evaluateView(trained: Fitted, test: ViewData, others: ViewData[], options: ListOptions): Evaluation {
+  const { isMeasured, hasVariables } = observationOf(findView(trained, test.name));
+  checkTypes(trained, findView(trained, test.name), test);
+  // A table's design is known of its rows, though its cells are not.
+  const fitted = withNewIds(trained, test, test.design ? [...others, filterCells(test, () => false)] : others);
   const view = findView(fitted, test.name);
-  const { isMeasured, hasVariables } = observationOf(view);
-  checkTypes(fitted, view, test);
+  const isUnknown = ({ row }: { row: Id }) => {
+    const subject = subjectOf(fitted, view.placements[0].set, row);
+    return subject.lines().every(({ values }) => values.length === 0) && !hasCompany(setOn(fitted, view, 0), subject);
+  };
+  const unknownRows = hasVariables ? rowsOf(test).filter(isUnknown).length : 0;
   const errors = isMeasured ? heldOutErrors(fitted, view, test) : [];
   // A model without cells cannot tell which to leave out of its lists, but its errors can be scored.
   const hasLists = !hasVariables && !(isMeasured && view.census);
-  const { known, ...apart } = hasLists ? evaluateLists(withNewIds(fitted, test, others), test, options) : {};
+  const { known, ...apart } = hasLists ? evaluateLists(fitted, test, options) : {};
   const levels = heldOutLevels(fitted, view, test);
   const [model, baseline] = (["model", "baseline"] as const).map((who): Scores => {
     const all = errors.flatMap((result) => result[who]);
@@ -89,12 +103,19 @@ function evaluateView(fitted: Fitted, test: ViewData, others: ViewData[], option
     );
   }
   const found = Object.entries(apart).filter(([, scores]) => scores);
-  return { view: test.name, cells: test.columns.length, model, baseline, ...Object.fromEntries(found) };
+  return {
+    view: test.name,
+    cells: test.columns.length,
+    model,
+    baseline,
+    ...(unknownRows > 0 && { unknownRows }),
+    ...Object.fromEntries(found),
+  };
 }
 
 /**
- * Scores a model on held-out views of the same names, whose columns get the model's types. In lists, an id that the model does
- * not know is placed by the other views that are given.
+ * Scores a model on held-out views of the same names, whose columns get the model's types. An id that the model does not
+ * know is placed by the other views that are given.
  */
 export function evaluate(model: ReadOnlyModel, test: Views, options: EvaluateOptions = {}): Evaluation[] {
   knownOptions("evaluate()", options, ["count", "includeSeen"]);

@@ -1,6 +1,5 @@
 // Scores the lists of a test view's rows, beside those of the most popular columns.
 import { mean, range } from "../arrays.js";
-import { filterCells } from "../data/cells.js";
 import { findId, type Id } from "../data/ids.js";
 import type { ViewData } from "../data/view.js";
 import { prepareFilter } from "../model/filter.js";
@@ -9,9 +8,7 @@ import { foldIn } from "../model/fold-in.js";
 import { countsOf, likesOf, lineOf } from "../model/lines.js";
 import { findView, setOn } from "../model/lookup.js";
 import { ownPlaces, recommend } from "../model/recommend.js";
-import { lacksCells } from "../model/without-cells.js";
 import { observationOf } from "../observe/kinds.js";
-import { update } from "../update/update.js";
 import { type RowResult, rowsOf } from "./held-out.js";
 import { type RankingScores, rankingScores } from "./metrics.js";
 
@@ -23,24 +20,6 @@ export interface ListOptions {
 export interface ListResult extends RowResult<RankingScores> {
   /** The model's list, then the baseline's. */
   lists: Id[][];
-}
-
-/** The model with what the `others` of some test views say of the rows and columns of `test` that it does not know. */
-export function withNewIds(fitted: Fitted, test: ViewData, others: ViewData[]): Fitted {
-  const sets = findView(fitted, test.name).placements.map(({ set }) => set);
-  const added = others.flatMap((other) => {
-    const { set } = findView(fitted, other.name).placements[0];
-    const isNew = other.rowIds.map((id) => findId(fitted.sets[set].ids, id) < 0);
-    if (!sets.includes(set) || !isNew.includes(true) || other.positional[0] || other.weights) return [];
-    const isKept = new Uint8Array(other.columns.length);
-    for (const row of isNew.keys()) isKept.fill(Number(isNew[row]), other.starts[row], other.starts[row + 1]);
-    const texts = other.texts?.map((column) => ({
-      ...column,
-      values: column.values.map((value, row) => (findId(fitted.sets[set].ids, column.rowIds[row]) < 0 ? value : null)),
-    }));
-    return { ...filterCells(other, (cell) => isKept[cell] === 1), texts, returns: undefined };
-  });
-  return added.length > 0 && !fitted.views.some(lacksCells) ? update(fitted, added) : fitted;
 }
 
 /** The columns from the most popular down. In a log with times, that is as of its end. */

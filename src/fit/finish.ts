@@ -72,9 +72,20 @@ export function copyOut(
       reading,
       variables,
       contents,
+      effects,
     } = dataset.views[index];
     const { units, spread } = scalings[index];
-    const cells = { starts, columns, values, weights, weightUnit: weights && weightUnit, census, reading, contents };
+    const cells = {
+      starts,
+      columns,
+      values,
+      weights,
+      weightUnit: weights && weightUnit,
+      census,
+      reading,
+      contents,
+      effects,
+    };
     return { name, ...activePart(state, own), schema: { variables, units }, ...cells, spread, shares: [], residual: 1 };
   });
   return { factorUnit: Math.sqrt(divisor), factorCount: 0, sets, views };

@@ -5,6 +5,7 @@ import { createPause, mapWithPauses, type Pause } from "../engine/pause.js";
 import { badInput, PcmfError, showAll } from "../errors.js";
 import { checkedViews, readViewsWithPauses } from "../input/read-views.js";
 import { withContents, withUsedTexts } from "../input/used-texts.js";
+import { designRemarks } from "../model/design.js";
 import type { Fitted, Settings } from "../model/fitted.js";
 import { setOn } from "../model/lookup.js";
 import { fittedOf, type ReadOnlyModel } from "../model/model.js";
@@ -14,8 +15,10 @@ import { createRandom } from "../random.js";
 import { Model } from "../update/model.js";
 import type { AutomaticPath } from "./automatic/paths.js";
 import { fitAutomatic } from "./automatic/run.js";
+import { checkedDesigns } from "./design.js";
 import { fitFixed } from "./fixed/run.js";
 import { type Backend, type Job, MEMORY, runJob, type Setup } from "./job.js";
+import { measureMisfits } from "./misfits.js";
 import { type CommonOptions, resolveSettings } from "./options.js";
 import { type FitPlan, planFit } from "./plan.js";
 import { prepare } from "./prepare.js";
@@ -46,7 +49,7 @@ async function readInput(
   const described = await mapWithPauses(pause, read, (view) =>
     withContents(view, isAutomatic ? withUsedTexts(view, read) : view.variables),
   );
-  const dataset = joinViews(earlier ? inEarlierOrder(described, earlier) : described);
+  const dataset = checkedDesigns(joinViews(earlier ? inEarlierOrder(described, earlier) : described), isAutomatic);
   if (earlier) checkSameViews(dataset, earlier);
   if (cellCount(dataset) > 0) return { dataset, linkRemarks: checkLinks(read) };
   throw badInput(
@@ -130,14 +133,18 @@ export async function fitAlong(
   const { data, restore } = independentRows(prepared, settings);
   const plan = planFit(data, settings, options, given, path);
   await pause();
-  const remarks = [...linkRemarks.map((text) => ({ text })), ...dataRemarks(dataset)];
+  const remarks = [
+    ...linkRemarks.map((text) => ({ text })),
+    ...dataRemarks(dataset),
+    ...dataset.sets.flatMap((set) => designRemarks(set)),
+  ];
   await pause();
   const earlier = plan.summary.start === "warm" ? given : undefined;
   const validation = plan.path === "fixed" ? undefined : plan.validation;
   const setup = { data, settings, options, earlier, validation, backend, pause };
   const fitted = restoreOrder(restore(await learn(setup, plan, order.sets.indexOf(0))), order);
   const rules = settings.mode === "automatic" ? await findRules(fitted, statements, pause) : undefined;
-  await pause();
+  await measureMisfits(fitted, pause);
   return new Model({ ...fitted, rules, remarks: [...remarks, ...fitted.remarks, ...modelRemarks(fitted)] });
 }
 

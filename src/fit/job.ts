@@ -6,6 +6,7 @@ import type { Fitted, Plan, Settings } from "../model/fitted.js";
 import type { Learner } from "../observe/observation.js";
 import type { Executor } from "../solve/executor.js";
 import { memoryExecutor } from "../solve/memory-executor.js";
+import { withoutEffects } from "./effects.js";
 import type { FittedParameters } from "./finish.js";
 import type { CommonOptions } from "./options.js";
 import type { FitPlan } from "./plan.js";
@@ -64,11 +65,9 @@ export async function runJob<T>(
   const [runner, { dataset, scalings }] = [new Runner(plan.runner), given.data];
   try {
     const tracker = new Tracker(given.settings.maxSweeps, runner.pause, onProgress);
-    const executor = await backend.executor(
-      runner,
-      dataset,
-      scalings.map(({ units }) => units),
-    );
+    const units = scalings.map((scaling) => scaling.units);
+    const views = dataset.views.map((view, n) => withoutEffects(view, dataset.sets[view.sets[0]], units[n]));
+    const executor = await backend.executor(runner, { ...dataset, views }, units);
     return await work({ ...given, tracker, executor });
   } finally {
     await runner.close();

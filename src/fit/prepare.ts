@@ -1,16 +1,19 @@
 // From joined views to what a fit works on: their graph, their weights and their units.
+
 import { meanWeight, type Values } from "../data/cells.js";
 import type { Dataset, JoinedView } from "../data/dataset.js";
 import { type Graph, graphOf } from "../data/graph.js";
 import { isLogarithmic, variablesById } from "../data/schema.js";
 import type { ViewData } from "../data/view.js";
 import type { Pause } from "../engine/pause.js";
+import { mapWithPauses } from "../engine/pause.js";
 import { PcmfError, show } from "../errors.js";
 import { typedVariables } from "../model/columns.js";
 import type { Fitted, Settings } from "../model/fitted.js";
 import { learnerOf, observationOf } from "../observe/kinds.js";
 import type { Learner, Scaling } from "../observe/observation.js";
 import { withNumberTypes } from "../observe/skewed.js";
+import { learnEffects } from "./effects.js";
 
 export interface Prepared {
   dataset: Dataset;
@@ -103,10 +106,10 @@ export async function prepare(
   const plain = await scaled(1);
   const largest = Math.max(...plain.scalings.map(({ spread }) => spread)) || 1;
   const isExtreme = largest > EXTREME || largest < 1 / EXTREME;
-  return {
-    dataset: { sets, views },
-    graph,
-    sharesAll,
-    ...(isExtreme ? await scaled(4 ** Math.round(Math.log2(largest) / 2)) : plain),
-  };
+  const { divisor, scalings } = isExtreme ? await scaled(4 ** Math.round(Math.log2(largest) / 2)) : plain;
+  const adjusted = await mapWithPauses(pause, views, (view, index) => {
+    const effects = observationOf(view).hasVariables && learnEffects(sets[view.sets[0]], view, scalings[index].units);
+    return effects ? { ...view, effects } : view;
+  });
+  return { dataset: { sets, views: adjusted }, graph, sharesAll, divisor, scalings };
 }

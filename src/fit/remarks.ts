@@ -3,7 +3,7 @@
 import { cellsIn, countPerColumn } from "../data/cells.js";
 import type { Dataset } from "../data/dataset.js";
 import type { Id } from "../data/ids.js";
-import { unusedOf, type Variable } from "../data/schema.js";
+import { isFitted, unusedOf, type Variable } from "../data/schema.js";
 import { toFitted, unitAt } from "../data/units.js";
 import type { ViewData } from "../data/view.js";
 import { show, showAll } from "../errors.js";
@@ -27,7 +27,7 @@ function emptyVariables({ variables, columns, columnIds }: ViewData): Id[] {
   if (variables.length === 0) return [];
   const counts = countPerColumn(columns, columnIds.length);
   return placeVariables(variables, columnIds)
-    .filter(({ type, places }) => type !== "text" && places.every((place) => counts[place] === 0))
+    .filter(({ type, places }) => isFitted({ type }) && places.every((place) => counts[place] === 0))
     .map(({ id }) => id);
 }
 
@@ -37,7 +37,7 @@ const COUNTS_AS_RATINGS =
 export function dataRemarks({ views }: Dataset): Remark[] {
   return views.flatMap((view) => {
     const [name, unused] = [`View ${show(view.name)}`, unusedOf(view.variables)];
-    if (cellsIn(view) === 0 && unused.length === 0 && !view.contents)
+    if (cellsIn(view) === 0 && unused.length === 0 && !view.contents && !view.design)
       return [{ text: `${name} has no observed cells.` }];
     const listed = (what: string, ids: Id[], quotesCells?: boolean) =>
       ids.length > 0 ? [{ text: `${name} has ${what}: ${showAll(ids)}.`, quotesCells }] : [];

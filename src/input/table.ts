@@ -1,4 +1,5 @@
 import { badOption, isRecord, knownOptions, oneOf } from "../checks.js";
+import type { DesignColumn } from "../data/design.js";
 import { Growing } from "../data/growing.js";
 import { compareIds, type GivenId, type Id, sortIds } from "../data/ids.js";
 import { type Variable, variablesById } from "../data/schema.js";
@@ -12,13 +13,14 @@ import { codecOf } from "../observe/variables.js";
 import { type ArrowTable, noSuchField } from "./arrow.js";
 import { classifyColumn, DECLARED_TYPES, type DeclaredType, OTHER_COLUMNS } from "./classify.js";
 import { checkCellCount, compress, MERGING } from "./compress.js";
+import { DESIGN_OPTIONS, type DesignOptions, designColumnsOf, designedGrid, designVariable } from "./design.js";
 import { type FlatTable, type Grid, toGrid } from "./grid.js";
 import { checkInRange, checkStated, STATED_OPTIONS, type StatedOptions, withStated } from "./stated.js";
 import { type Fault, StrayCell, thirdLevel, unreadable, unsuitable } from "./strays.js";
 import { createView } from "./view.js";
 import { resolveViewOptions, VIEW_OPTIONS, type ViewOptions } from "./view-options.js";
 
-export interface TableOptions extends ViewOptions, StatedOptions {
+export interface TableOptions extends ViewOptions, StatedOptions, DesignOptions {
   /** For records: the field that holds the row's id. `columnIds` then picks the fields to use. */
   row?: string;
   /** Columns to fit as categories, whatever they hold. */
@@ -63,27 +65,42 @@ function rowOfThirdLevel(values: readonly unknown[]): number {
 
 /** Reads a table in two steps: each of its columns in turn, then the whole. */
 interface TableReader {
+  columnIds: Id[];
   readColumn(id: Id, index: number): Variable;
   finish(variables: Variable[]): ViewData;
 }
 
-function tableReader(grid: Grid, options: TableOptions, view: string, known: readonly Variable[] = []): TableReader {
+function tableReader(given: Grid, options: TableOptions, view: string, known: readonly Variable[] = []): TableReader {
   const [resolved, duplicates] = resolveViewOptions(options, { kind: "table", rowSet: options.row ?? "rows" });
   const observation = observationOf(resolved);
+  const { grid, roles } = observation.hasVariables
+    ? designedGrid(given, options, view, known)
+    : { grid: given, roles: undefined };
   const [declared, earlier] = [declaredTypes(grid, options, view), variablesById(known)];
   checkStated(grid, options, view);
-  if (!observation.hasVariables && (declared.size > 0 || STATED_OPTIONS.some((option) => options[option])))
+  if (
+    !observation.hasVariables &&
+    (declared.size > 0 || [...STATED_OPTIONS, ...DESIGN_OPTIONS].some((option) => options[option]))
+  )
     throw new PcmfError(
       "bad-option",
-      `View ${show(view)} is of kind ${resolved.kind}, whose columns have no types, ranges or limits. Leave them out, or make it a table.`,
+      `View ${show(view)} is of kind ${resolved.kind}, whose columns have no types, ranges, limits or roles. Leave them out, or make it a table.`,
     );
   const [rowCodes, columnCodes, values] = [new Growing(Int32Array), new Growing(Int32Array), new Growing(Float64Array)];
   const columnIds: Id[] = [];
   const texts: Texts[] = [];
+  const design: DesignColumn[] = [];
   const readColumn = (id: Id, index: number) => {
     const column = grid.column(index);
+    const role = roles?.get(String(id));
+    if (role) {
+      const own = designVariable(id, column, role, declared.get(String(id)), earlier.get(String(id)));
+      design.push(...designColumnsOf(own, column, grid.rowIds, view));
+      return own;
+    }
+    const known = earlier.get(String(id))?.roles ? undefined : earlier.get(String(id));
     const variable: Variable = observation.hasVariables
-      ? withStated(classifyColumn(id, column, declared.get(String(id)), earlier.get(String(id))), column, options, view)
+      ? withStated(classifyColumn(id, column, declared.get(String(id)), known), column, options, view)
       : { id, type: "number" };
     checkInRange(variable, column, grid, view);
     const [codec, stray] = [
@@ -129,15 +146,16 @@ function tableReader(grid: Grid, options: TableOptions, view: string, known: rea
       positional,
       variables: observation.hasVariables ? inFixedOrder(variables) : [],
       texts,
+      ...(design.length > 0 && { design }),
       mayBeCodes: observation.hasVariables && ![declared, earlier].some((types) => types.has(String(columnIds[0]))),
     };
   };
-  return { readColumn, finish };
+  return { columnIds: grid.columnIds, readColumn, finish };
 }
 
 function readTable(grid: Grid, options: TableOptions, view: string, known?: readonly Variable[]): ViewData {
-  const { readColumn, finish } = tableReader(grid, options, view, known);
-  return finish(grid.columnIds.map(readColumn));
+  const { columnIds, readColumn, finish } = tableReader(grid, options, view, known);
+  return finish(columnIds.map(readColumn));
 }
 
 /** A copy holds every gap too, so a table larger than this is read without one, and without pauses. */
@@ -146,8 +164,13 @@ const MOST_COPIED_CELLS = 2 ** 24;
 function beginTable(grid: Grid, options: TableOptions, view: string, known?: readonly Variable[]) {
   if (grid.rowIds.length * grid.columnIds.length > MOST_COPIED_CELLS) return readTable(grid, options, view, known);
   const columns = grid.columnIds.map((_, index) => grid.column(index));
-  const { readColumn, finish } = tableReader({ ...grid, column: (index) => columns[index] }, options, view, known);
-  return async (pause: Pause) => finish(await mapWithPauses(pause, grid.columnIds, readColumn));
+  const { columnIds, readColumn, finish } = tableReader(
+    { ...grid, column: (index) => columns[index] },
+    options,
+    view,
+    known,
+  );
+  return async (pause: Pause) => finish(await mapWithPauses(pause, columnIds, readColumn));
 }
 
 /** Numbers come first and by id, so that a table gives the same model as its cells given one by one. */
@@ -178,7 +201,16 @@ export function table(records: readonly object[], options: TableOptions & { row:
 export function table(arrow: ArrowTable, options?: TableOptions): View;
 export function table(rows: readonly ArrayLike<CellValue>[] | FlatTable, options?: Omit<TableOptions, "row">): View;
 export function table(data: unknown, options: TableOptions = {}): View {
-  knownOptions("table()", options, [...VIEW_OPTIONS, ...STATED_OPTIONS, "row", "categories", "numbers", "types"]);
+  const { impliedRoles, ...named } = options ?? {};
+  knownOptions("table()", options && named, [
+    ...VIEW_OPTIONS,
+    ...STATED_OPTIONS,
+    ...DESIGN_OPTIONS,
+    "row",
+    "categories",
+    "numbers",
+    "types",
+  ]);
   return createView(
     (view, known) => readTable(toGrid(data, options, view), options, view, known),
     (view, known) => beginTable(toGrid(data, options, view), options, view, known),

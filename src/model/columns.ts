@@ -1,6 +1,6 @@
 import leven from "leven";
 import type { GivenId, Id } from "../data/ids.js";
-import { type Variable, variablesById } from "../data/schema.js";
+import { isFitted, type Variable, variablesById } from "../data/schema.js";
 import { type Unit, unboundedUnit } from "../data/units.js";
 import type { ViewData } from "../data/view.js";
 import { badInput, PcmfError, show, showAll } from "../errors.js";
@@ -45,7 +45,7 @@ export function unknownColumn(view: FittedView, column: GivenId | Entity): PcmfE
   const { variables } = view.schema;
   const known = variablesById(variables).get(String(column));
   if (known || typeof column === "object") {
-    const reason = known?.type === "text" ? "is free text" : "has no cells";
+    const reason = known?.roles ? "is a part of the design" : known?.type === "text" ? "is free text" : "has no cells";
     const name = known ? `Column ${show(column)}` : "The new column";
     return new PcmfError("unknown-id", `${name} of view ${show(view.name)} ${reason}, so it cannot be predicted.`);
   }
@@ -81,7 +81,7 @@ export function checkTypes(fitted: Fitted, view: FittedView, given: ViewData): v
     const agrees = areRanks
       ? String([type, levels]) === String([known?.type, known?.levels])
       : !levels === !known?.levels;
-    if (!known || known.type === "text" || (type !== "text" && agrees)) continue;
+    if (!known || !isFitted(known) || (isFitted({ type }) && agrees)) continue;
     const wayOut = "Give the rows as a table, without declaring that column's type.";
     throw badInput(
       `View ${show(given.name)}, column ${show(id)} has type ${type} in the new data and ${known.type} in the model. ${wayOut}`,

@@ -1,10 +1,12 @@
 // One cell as a user asks for it: predicted, and then held to the rules.
+
 import type { GivenId } from "../data/ids.js";
 import type { PlacedVariable } from "../observe/variables.js";
 import { lacksUnit } from "./columns.js";
 import type { Fitted, FittedView } from "./fitted.js";
 import { intervalsIn } from "./intervals.js";
 import { findCoded, setOn, variablesOf } from "./lookup.js";
+import { doubted, doubtOf } from "./misfit.js";
 import { describeCell, type Guess, predictCoded, predictValue } from "./predict.js";
 import { type EstimateOptions, expectedValue, needsDeviation, roundingOf } from "./present.js";
 import { guessLevel, hasProbabilities } from "./probabilities.js";
@@ -61,7 +63,9 @@ export function estimate(
   const ruled = (guess: Guess, variable: PlacedVariable | undefined, unseenColumn: boolean) => {
     const ruling = rulingOf(fitted, view, row, variable, options);
     return {
-      ...(variable ? obeying(guess, variable, ruling) : guess),
+      ...(variable
+        ? obeying(doubted(guess, variable, guess.probabilities ? doubtOf(fitted, row) : 1), variable, ruling)
+        : guess),
       ...(ruling && Number.isNaN(ruling.value) && { isBlank: true }),
       unseenRow: row.unseen,
       unseenColumn,

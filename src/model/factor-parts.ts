@@ -49,7 +49,7 @@ export function stackedParts(fitted: Fitted, view: FittedView, row: Subject, col
   const inView = row.lines().findIndex((line) => line.view === view && line.side === 0);
   const members = view.members ?? {};
   for (const { member, weight, prediction } of column.place < 0 ? [] : termsOf(fitted, view, row)) {
-    const lone = PREDICTORS[member].asFactors?.(members[member], { fitted, view, members }, row);
+    const lone = PREDICTORS[member]?.asFactors?.(members[member], { fitted, view, members }, row);
     if (!lone || Number.isNaN(prediction.meanAt(column.place))) continue;
     const [found] = factorParts(
       lone.fitted,

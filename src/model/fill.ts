@@ -1,6 +1,7 @@
+import { range } from "../arrays.js";
 import { flag } from "../checks.js";
 import { compareIds, type Id } from "../data/ids.js";
-import { hasLevels, numberVariables } from "../data/schema.js";
+import { hasLevels, isFitted, numberVariables } from "../data/schema.js";
 import { PcmfError, show } from "../errors.js";
 import { LIMITS, withinLimit } from "../limits.js";
 import { observationOf } from "../observe/kinds.js";
@@ -11,6 +12,7 @@ import type { Fitted, FittedView } from "./fitted.js";
 import { intervalsIn, unitCellsOf } from "./intervals.js";
 import { isEmptyVariable, lineOf } from "./lines.js";
 import { setOn, variablesOf } from "./lookup.js";
+import { doubted, doubtOf } from "./misfit.js";
 import type { Guess } from "./predict.js";
 import { predictRow } from "./predict.js";
 import { ESTIMATE_OPTIONS, type EstimateOptions, expectedValue, needsDeviation, roundingOf } from "./present.js";
@@ -19,6 +21,7 @@ import { obeying, rulingOf } from "./rules/rulings.js";
 import { stackedDeviation, termsOf } from "./stack.js";
 import { trainedSubject } from "./subject.js";
 import { checkInterval } from "./uncertainty.js";
+import { effectRemover } from "./without-effects.js";
 
 /** A whole view. Each grid has one row per id of `rows` and one entry per id of `columns`. */
 export interface Filled {
@@ -38,18 +41,20 @@ export interface Filled {
 export interface FillOptions extends EstimateOptions, DrawOptions {
   /** Also give the probability of each level. Default false. */
   probabilities?: boolean;
+  /** Take the effects of the adjusted columns out of all numbers, observed ones too. Default false. */
+  removeEffects?: boolean;
   /** For multiple imputation: fill with random draw number 1, 2, … Views filled with one number are drawn jointly. It takes only `terms` and `shift`. */
   draw?: number;
 }
 
 /** Beside the number of a draw. */
-export const FILL_OPTIONS = [...ESTIMATE_OPTIONS, ...DRAW_OPTIONS, "probabilities"];
+export const FILL_OPTIONS = [...ESTIMATE_OPTIONS, ...DRAW_OPTIONS, "probabilities", "removeEffects"];
 
 /** The columns as the user knows them, in the order of their ids. */
 function columnsToFill(fitted: Fitted, view: FittedView): PlacedVariable[] {
   const { ids } = setOn(fitted, view, 1);
   if (!observationOf(view).hasVariables) return placeVariables(numberVariables(ids), ids);
-  const used = [...variablesOf(view, fitted).values()].filter(({ type }) => type !== "text");
+  const used = [...variablesOf(view, fitted).values()].filter(isFitted);
   return used.sort((a, b) => compareIds(a.id, b.id));
 }
 
@@ -95,6 +100,7 @@ function rowGuesser(fitted: Fitted, view: FittedView, variables: PlacedVariable[
       values[line.neighbours[cell]] = line.values[cell];
     }
     const intervalOf = level === undefined ? level : intervalsIn(fitted, view, row, level);
+    const doubt = options.probabilities && line.values.length < width ? doubtOf(fitted, row) : 1;
     const guessGap = (variable: PlacedVariable, index: number, parts: number[]): Guess => {
       const {
         places: [column],
@@ -131,20 +137,27 @@ function rowGuesser(fitted: Fitted, view: FittedView, variables: PlacedVariable[
       const ruling = rulingOf(fitted, view, row, variable, options);
       return ruling && Number.isNaN(ruling.value)
         ? undefined
-        : obeying(guessGap(variable, index, parts), variable, ruling);
+        : obeying(doubted(guessGap(variable, index, parts), variable, doubt), variable, ruling);
     });
   };
 }
 
-export function fill(fitted: Fitted, view: FittedView, options: FillOptions): Filled {
+/** `places` are those of the rows to fill, if not all. */
+export function fill(
+  fitted: Fitted,
+  view: FittedView,
+  options: FillOptions,
+  places = range(setOn(fitted, view, 0).ids.length),
+): Filled {
   checkDrawOptions(options);
   if (flag("probabilities", options.probabilities) && hasLevels(view.schema)) checkSharpening(view);
-  const rows = [...setOn(fitted, view, 0).ids];
+  const rows = places.map((place) => setOn(fitted, view, 0).ids[place]);
   const variables = columnsToFill(fitted, view);
   checkFillSize(view.name, rows.length * variables.length);
   const columns = variables.map(({ id }) => id);
-  if (options.draw !== undefined) return { rows, columns, ...drawView(fitted, view, variables, options) };
+  if (options.draw !== undefined) return { rows, columns, ...drawView(fitted, view, variables, places, options) };
   const guessesIn = rowGuesser(fitted, view, variables, options);
+  const removeFrom = flag("removeEffects", options.removeEffects) ? effectRemover(fitted, view, variables) : undefined;
   const filled: Filled = {
     rows,
     columns,
@@ -153,8 +166,8 @@ export function fill(fitted: Fitted, view: FittedView, options: FillOptions): Fi
     ...(options.interval !== undefined && { lower: [], upper: [] }),
     ...(options.probabilities && { probabilities: [] }),
   };
-  for (const place of rows.keys()) {
-    const guesses = guessesIn(place);
+  for (const place of places) {
+    const guesses = removeFrom?.(guessesIn(place), place) ?? guessesIn(place);
     filled.values.push(guesses.map((guess) => guess?.value ?? null));
     filled.observed.push(guesses.map((guess) => guess?.isObserved === true));
     filled.lower?.push(guesses.map((guess) => guess?.lower ?? null));

@@ -1,5 +1,8 @@
 // Everything that a fit leaves behind. It is saved as it stands: see docs/model-format.md.
+
 import type { Cells, Values, WeightedValues } from "../data/cells.js";
+import type { DesignColumn } from "../data/design.js";
+import type { Effects } from "../data/effects.js";
 import type { Id } from "../data/ids.js";
 import type { Schema } from "../data/schema.js";
 import type { Content, KeptReading } from "../data/view.js";
@@ -38,8 +41,14 @@ export interface Pattern extends Patchable<"projection"> {
   logCounts: [number, number, number];
 }
 
-/** Whether a row has other cells in a view, or lacks the view. */
-export type Situation = "present" | "absent";
+/**
+ * What is known of a row that has a gap in a view:
+ * - `present`: other cells of the view.
+ * - `absent`: only other views, if anything.
+ * - `lone`: other cells of the view, but no other row of its group.
+ * - `empty`: only the rows of its group, or those near it in time.
+ */
+export type Situation = "present" | "absent" | "lone" | "empty";
 
 /** The states of a view's members, by kind: see predictors/. */
 export type Members = Record<string, unknown>;
@@ -101,6 +110,7 @@ export interface Sharpening {
 export interface FittedSet extends Patchable<"means" | "variances"> {
   name: string;
   ids: Id[];
+  design?: DesignColumn[];
   /** By entity, once some have come or gone: its place in the fit, or −1. Scorers keep those places. */
   origins?: Int32Array;
   /** Coordinates per entity. `means`, `variances` and `coefficients` have padded rows of this size. */
@@ -127,6 +137,10 @@ export interface FittedView extends ViewParameters, PatchableCells {
   residual: number;
   /** For each of `factors`: null if it only helps to predict this view. Without any, all are claimed. */
   claims?: ({ reproducibility: number } | null)[];
+  /** For a table of a set that is adjusted. */
+  effects?: Effects;
+  /** For a table in an automatic fit: see misfit.ts. */
+  misfit?: { usual: number; most: number };
   members?: Members;
   /** A row gets the first of its situation whose members can all serve it. Without any, it gets the factors. */
   stacks?: Stack[];
@@ -182,6 +196,10 @@ export interface HeldOutScores {
   scatteredGaps?: number;
   /** The same for rows that lack the view, but have another. */
   absentRows?: number;
+  /** With groups: the same for gaps in a row of a new group. `scatteredGaps` is then that of a known one. */
+  newGroups?: number;
+  /** With groups or times: the same for rows that have no cells at all. */
+  emptyRows?: number;
   /** For an implicit view: how well rows with cells got lists of their hidden pairs. */
   ranking?: RankingScore;
   /** The same for lists that may repeat a row's cells, with the `share` of hidden pairs that did. */
@@ -193,7 +211,9 @@ export interface HeldOutScores {
   /** For a linked view: the share of its error in scattered gaps that the other views took off, or that they added to its NDCG. */
   linkingGain?: number;
   /** The weight of each kind of member in the stack behind each score, or of each scorer in a ranking. */
-  weights?: Partial<Record<"scatteredGaps" | "absentRows" | "ranking", Record<string, number>>>;
+  weights?: Partial<
+    Record<"scatteredGaps" | "absentRows" | "newGroups" | "emptyRows" | "ranking", Record<string, number>>
+  >;
 }
 
 export interface Report {

@@ -1,11 +1,17 @@
 import { padded, sum } from "../arrays.js";
 import { badOption, isRecord } from "../checks.js";
+import { effectOfNewLevel } from "../data/effects.js";
+import type { Id } from "../data/ids.js";
+import type { Variable } from "../data/schema.js";
 import { PcmfError, show } from "../errors.js";
+import { designValueOf } from "../observe/design.js";
 import { pooledPrecision } from "../observe/noise.js";
+import type { RowDesign } from "./design.js";
+import { effectsFor, placeOfRole } from "./design.js";
 import { factorsOf } from "./factors.js";
-import type { Fitted, FittedSet } from "./fitted.js";
+import type { Fitted, FittedSet, FittedView } from "./fitted.js";
 import { countsOf, type Line } from "./lines.js";
-import { findSet, findView, remembered } from "./lookup.js";
+import { findSet, findView, remembered, setOn, variablesOf } from "./lookup.js";
 import { type NewCells, newLine, pairsOf } from "./new-cells.js";
 import { type Solution, solveOne } from "./solve-one.js";
 import { type Entity, foldedIn, solvedSubject } from "./subject.js";
@@ -50,12 +56,34 @@ function solveWithNoise(fitted: Fitted, set: number, lines: Line[]): Solution {
   return solution;
 }
 
+/** Puts a new row's value into its `design`, if the column is one of that. */
+function readDesign(fitted: Fitted, view: FittedView, id: Id, value: unknown, design: RowDesign): boolean {
+  const variable = variablesOf(view, fitted).get(String(id));
+  for (const role of variable?.roles ?? []) {
+    const place = placeOfRole(setOn(fitted, view, 0), role, role === "adjust" ? id : undefined);
+    const found = designValueOf(variable as Variable, value, () => `View ${show(view.name)}`);
+    if (place >= 0) design[place] ??= found;
+  }
+  return variable?.roles !== undefined;
+}
+
+/** A level that the model lacks has only this row to go by. */
+function withEffects(fitted: Fitted, line: Line, design: RowDesign): Line {
+  const { effects, schema } = line.view;
+  if (!effects || line.side !== 0) return line;
+  const affected = { ...line, effects: effectsFor(effects, setOn(fitted, line.view, 0), design) };
+  for (const [index, part] of affected.effects.entries())
+    if (!part.values) Object.assign(part, effectOfNewLevel(effects, index, schema.units, [affected]));
+  return affected;
+}
+
 export function foldIn(fitted: Fitted, setName: string, cellsByView: Readonly<Record<string, NewCells>>): Entity {
   const first = findSet(fitted, setName);
   if (!isRecord(cellsByView)) throw badOption("The cells to fold in", "an object with one entry per view", cellsByView);
   const ignored: Entity["ignored"][number][] = [];
   const copies: Record<string, NewCells> = Object.create(null);
-  const lines = Object.entries(cellsByView).map(([name, given]): Line => {
+  const design: RowDesign = [];
+  const given = Object.entries(cellsByView).map(([name, cells]): Line => {
     const view = findView(fitted, name);
     const side = view.placements.findIndex(({ set }) => fitted.sets[set].name === setName);
     if (side < 0)
@@ -63,13 +91,18 @@ export function foldIn(fitted: Fitted, setName: string, cellsByView: Readonly<Re
         "unknown-set",
         `View ${show(name)} has neither rows nor columns of set ${show(setName)}. Leave it out.`,
       );
-    copies[name] = pairsOf(given, view) as NewCells;
-    return newLine(fitted, view, side, copies[name], (id) => ignored.push({ view: name, id }));
+    const pairs = pairsOf(cells, view);
+    copies[name] = pairs as NewCells;
+    const rest = side === 0 ? pairs.filter(([id, value]) => !readDesign(fitted, view, id, value, design)) : pairs;
+    return newLine(fitted, view, side, rest as NewCells, (id) => ignored.push({ view: name, id }));
   });
+  const lines = given.map((line) => withEffects(fitted, line, design));
   const subjects = new Map(
     fitted.sets.flatMap(({ name, size }, set) => {
       const own = lines.filter(({ view, side }) => view.placements[side].set === set);
-      return name === setName ? [[set, solvedSubject(size, own, solveWithNoise(fitted, set, own))] as const] : [];
+      return name === setName
+        ? [[set, { ...solvedSubject(size, own, solveWithNoise(fitted, set, own)), design }] as const]
+        : [];
     }),
   );
   const factors = Object.freeze(factorsOf(fitted, first, subjects.get(first)?.mean as Float32Array));

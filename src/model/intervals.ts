@@ -1,4 +1,5 @@
 // From a cell's deviation to its interval.
+
 import { clamp } from "../arrays.js";
 import { fromScale, toScale, type Unit } from "../data/units.js";
 import { observationOf } from "../observe/kinds.js";
@@ -6,6 +7,7 @@ import { boundsOfColumn } from "./bounds.js";
 import { normalCriticalValue, studentCriticalValue } from "./critical-values.js";
 import type { Fitted, FittedView } from "./fitted.js";
 import { countsOf } from "./lines.js";
+import { doubtOf } from "./misfit.js";
 import { stackedDeviation, stackedRow } from "./stack.js";
 import type { Subject } from "./subject.js";
 
@@ -56,6 +58,7 @@ export function intervalsIn(
   const apart = stack?.memberQuantiles;
   const multipleOf = (member: string) => (apart?.[member] ? quantileAt(apart[member], level) : multiple);
   const thinMultiples: number[] = [];
+  let widening: number | undefined;
   const halfWidthOf = ({ column, unitCells, deviation }: PredictedCell) => {
     if (unitCells < THIN_CELLS) {
       // The unit's variance was taken about the column's own mean, and over n cells where n − 1 were free.
@@ -67,7 +70,8 @@ export function intervalsIn(
   return (cell) => {
     const { scale, low, high, pivot } = cell.unit;
     if (hasUnknownSpread(scale, cell.unitCells)) return undefined;
-    const halfWidth = scale * halfWidthOf(cell);
+    widening ??= Math.sqrt(doubtOf(fitted, row));
+    const halfWidth = scale * widening * halfWidthOf(cell);
     const shifted = (shift: number) => fromScale(pivot, toScale(pivot, cell.value) + shift);
     return {
       lower: Math.max(shifted(-halfWidth), low),

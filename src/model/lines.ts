@@ -1,9 +1,12 @@
 import { padded, range } from "../arrays.js";
 import { countPerColumn, countsIn, startsOf, type Values } from "../data/cells.js";
+import type { RowEffects } from "../data/effects.js";
+import { valuesLess } from "../data/effects.js";
 import { type Unit, unitAt } from "../data/units.js";
 import type { Content } from "../data/view.js";
 import type { Terms } from "../observe/content.js";
 import { observationOf } from "../observe/kinds.js";
+import { effectsFor, rowDesignOf } from "./design.js";
 import type { Fitted, FittedView, LineCells, PatchableCells } from "./fitted.js";
 import { remembered, setOn } from "./lookup.js";
 import { checkHasCells } from "./without-cells.js";
@@ -17,6 +20,8 @@ export interface Line extends LineCells {
   precision?: number;
   /** For a folded-in row of a table. */
   terms?: Map<Content, Terms>;
+  /** For a row of a table that has effects. */
+  effects?: RowEffects;
 }
 
 /** Cells per row and per column. */
@@ -84,7 +89,9 @@ export function lineOf(fitted: Fitted, view: FittedView, side: number, place: nu
   if (view.census?.counts[side][place]) checkHasCells(view);
   if (side === 0) {
     const { neighbours, values, weights, times } = rowCells(view, place);
-    return { view, side, neighbours, values, weights, times };
+    const set = setOn(fitted, view, 0);
+    const effects = view.effects && effectsFor(view.effects, set, rowDesignOf(set, place));
+    return { view, side, neighbours, values, weights, times, effects };
   }
   return {
     view,
@@ -95,8 +102,16 @@ export function lineOf(fitted: Fitted, view: FittedView, side: number, place: nu
   };
 }
 
+/** A line's values as the factors and the members see them: without any known effects. */
+export function valuesToFit(line: Line): Values {
+  const { effects, schema } = line.view;
+  return effects && line.effects ? valuesLess(effects, schema.units, line) : line.values;
+}
+
 /** A row of a table as it is fitted, padded, with zeros in its gaps. */
-export function denseNumbers({ view, neighbours, values }: Line, width: number): Float32Array {
+export function denseNumbers(line: Line, width: number): Float32Array {
+  const { view, neighbours } = line;
+  const values = valuesToFit(line);
   const numbers = new Float32Array(values.length);
   const dense = new Float32Array(padded(width));
   observationOf(view).encode(view.schema.units, { columns: neighbours, values }, numbers);

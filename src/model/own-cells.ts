@@ -1,6 +1,7 @@
 import type { GivenId, Id } from "../data/ids.js";
 import { observationOf } from "../observe/kinds.js";
-import type { Fitted } from "./fitted.js";
+import { placeOfRole, rowDesignOf } from "./design.js";
+import type { Fitted, FittedSet, FittedView } from "./fitted.js";
 import type { Line } from "./lines.js";
 import { lineOf } from "./lines.js";
 import { findSet, placeOf, setOn, unknownId, variablesOf } from "./lookup.js";
@@ -26,6 +27,13 @@ function pairsOf(
     .map(({ id, codec, places }) => [id, codec.decode(places.map((place) => observed.get(place) as number))]);
 }
 
+function designPairs(set: FittedSet, { schema }: FittedView, place: number): OwnCells[string] {
+  return schema.variables.flatMap(({ id, roles: [role] = [], holds }) => {
+    const value = role && rowDesignOf(set, place)[placeOfRole(set, role, role === "adjust" ? id : undefined)];
+    return value === undefined ? [] : [[id, holds === "date" ? new Date(value).toISOString() : value]];
+  });
+}
+
 export function cellsOf(fitted: Fitted, name: string, id: GivenId, withOrder: boolean): OrderedCells {
   const set = fitted.sets[findSet(fitted, name)];
   const place = placeOf(set, id);
@@ -33,7 +41,9 @@ export function cellsOf(fitted: Fitted, name: string, id: GivenId, withOrder: bo
   return Object.fromEntries(
     fitted.views.flatMap((view) => {
       const side = [0, 1].findIndex((own) => setOn(fitted, view, own).name === name);
-      return side < 0 ? [] : [[view.name, pairsOf(fitted, lineOf(fitted, view, side, place), withOrder)]];
+      if (side < 0) return [];
+      const pairs = pairsOf(fitted, lineOf(fitted, view, side, place), withOrder);
+      return [[view.name, side === 0 ? [...pairs, ...designPairs(set, view, place)] : pairs]];
     }),
   );
 }

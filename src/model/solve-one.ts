@@ -1,4 +1,5 @@
 // The half-step for a single entity, from what a model keeps. Fold-in, intervals and explanations all use it.
+
 import { concatenated, padded, range } from "../arrays.js";
 import { packUnits } from "../data/units.js";
 import { type Term, writeStep } from "../engine/records.js";
@@ -9,7 +10,7 @@ import { triangleSize } from "../linalg/triangle.js";
 import { observationOf } from "../observe/kinds.js";
 import { backgroundOf, buildTerm, neighboursOf, putEncoded, type Vectors, vectorFields } from "../solve/term.js";
 import type { Fitted, FittedSet, FittedView } from "./fitted.js";
-import { countsOf, findLine, type Line } from "./lines.js";
+import { countsOf, findLine, type Line, valuesToFit } from "./lines.js";
 import { remembered, setOn, vectorAt } from "./lookup.js";
 import { featureCount, patternSums, writeFeatures } from "./pattern-features.js";
 import { residentOf } from "./resident.js";
@@ -69,7 +70,7 @@ export function lineTerm(workspace: Workspace, fitted: Fitted, line: Line): Term
   );
   const cells = putEncoded(workspace, observationOf(view), units, {
     columns,
-    values: line.values,
+    values: valuesToFit(line),
     weights: line.weights,
   });
   return Object.assign(term, cells, {

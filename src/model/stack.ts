@@ -1,8 +1,13 @@
 // A view's prediction is a weighted average of its members', plus any corrections. Validation has set the weights.
+
+import type { RowEffects } from "../data/effects.js";
+import { shiftAt, unknownVariance } from "../data/effects.js";
 import type { RowPrediction } from "../predictors/predictor.js";
 import { PREDICTORS } from "../predictors/predictors.js";
+import { effectsFor, hasCompany } from "./design.js";
 import type { Fitted, FittedView, Situation, Stack } from "./fitted.js";
 import { countsOf } from "./lines.js";
+import { setOn } from "./lookup.js";
 import { lineIn, type Subject } from "./subject.js";
 import { lacksCells } from "./without-cells.js";
 
@@ -21,27 +26,57 @@ export interface StackedRow {
 }
 
 /** Whether any row gets more than the linked factors. */
-export function isStacked({ stacks = [] }: FittedView): boolean {
-  return stacks.some(({ weights }) => Object.keys(weights).some((member) => member !== "factors"));
+export function isStacked({ stacks = [], effects }: FittedView): boolean {
+  return (
+    effects !== undefined || stacks.some(({ weights }) => Object.keys(weights).some((member) => member !== "factors"))
+  );
 }
 
-function situationOf(fitted: Fitted, view: FittedView, row: Subject): Situation {
+/** From the one that suits the row best. */
+function situationsOf(fitted: Fitted, view: FittedView, row: Subject): Situation[] {
   const isCounted = lacksCells(view) && countsOf(view, fitted)[0][row.place];
-  return isCounted || lineIn(fitted, row, view, 0)?.neighbours.length ? "present" : "absent";
+  const set = setOn(fitted, view, 0);
+  if (isCounted || lineIn(fitted, row, view, 0)?.neighbours.length)
+    return hasCompany(set, row) ? ["present"] : ["lone", "present"];
+  return hasCompany(set, row) && row.lines().every(({ values }) => values.length === 0)
+    ? ["empty", "absent"]
+    : ["absent"];
 }
 
-function findStack(fitted: Fitted, view: FittedView, row: Subject): StackedRow {
-  const situation = situationOf(fitted, view, row);
-  const context = { fitted, view, members: view.members ?? {} };
-  for (const stack of view.stacks?.filter((each) => each.situation === situation) ?? []) {
-    const terms = Object.entries(stack.weights).map(([member, weight]) => {
-      const { predict, isCorrection } = PREDICTORS[member];
-      return { member, weight, isCorrection, prediction: predict(context.members[member], context, row) };
-    });
-    if (terms.every((term): term is StackTerm & typeof term => term.prediction !== undefined))
-      return { stack, terms: terms.some(({ member }) => member !== "factors") ? terms : [] };
-  }
+function membersFor(fitted: Fitted, view: FittedView, row: Subject): StackedRow {
+  const { members = {}, stacks = [] } = view;
+  const context = { fitted, view, members };
+  for (const situation of situationsOf(fitted, view, row))
+    for (const stack of stacks.filter((each) => each.situation === situation)) {
+      const terms = Object.entries(stack.weights).map(([member, weight]) => {
+        const { predict, isCorrection } = PREDICTORS[member];
+        return { member, weight, isCorrection, prediction: predict(members[member], context, row) };
+      });
+      if (terms.every((term): term is StackTerm & typeof term => term.prediction !== undefined))
+        return { stack, terms: terms.some(({ member }) => member !== "factors") ? terms : [] };
+    }
   return { terms: [] };
+}
+
+/** A row's part of a table's effects. */
+export function effectsIn(fitted: Fitted, view: FittedView, row: Subject): RowEffects | undefined {
+  const { effects } = view;
+  return (
+    effects && (lineIn(fitted, row, view, 0)?.effects ?? effectsFor(effects, setOn(fitted, view, 0), row.design ?? []))
+  );
+}
+
+/** The members predict what the known effects leave, so those are added as a correction. */
+function findStack(fitted: Fitted, view: FittedView, row: Subject): StackedRow {
+  const { stack, terms } = membersFor(fitted, view, row);
+  const [{ effects }, parts] = [view, effectsIn(fitted, view, row)];
+  if (!effects || !parts) return { stack, terms };
+  const prediction: RowPrediction = {
+    meanAt: (column) => shiftAt(effects, parts, column),
+    deviationAt: () => 1,
+    addedVarianceAt: (column) => unknownVariance(effects, parts, column),
+  };
+  return { stack, terms: [...terms, { member: "effects", weight: 1, isCorrection: true, prediction }] };
 }
 
 /** Queries about one row tend to come together. A trained row is known by its place, and a new one by itself. */
@@ -92,11 +127,13 @@ export function stackedDeviation(
 ): number {
   let average = fromFactors;
   let narrowing = 1;
+  let added = 0;
   for (const { member, weight, isCorrection, prediction } of column < 0 ? [] : terms) {
     const deviation = prediction.deviationAt(column);
     if (Number.isNaN(deviation)) continue;
+    if (prediction.addedVarianceAt) added += (multipleOf?.(member) ?? 1) ** 2 * prediction.addedVarianceAt(column);
     if (isCorrection) narrowing *= deviation ** weight;
     else average += weight * ((multipleOf?.(member) ?? 1) * deviation - fromFactors);
   }
-  return average * narrowing;
+  return added > 0 ? Math.sqrt((average * narrowing) ** 2 + added) : average * narrowing;
 }

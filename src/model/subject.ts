@@ -3,6 +3,7 @@ import type { GivenId, Id } from "../data/ids.js";
 import { badInput, show } from "../errors.js";
 import { overPairs, trianglePlace } from "../linalg/triangle.js";
 import { observationOf } from "../observe/kinds.js";
+import type { RowDesign } from "./design.js";
 import type { Fitted, FittedView } from "./fitted.js";
 import { findLine, type Line, lineOf } from "./lines.js";
 import { placeOf, remembered, vectorAt } from "./lookup.js";
@@ -24,6 +25,8 @@ export interface Subject {
   /** Its place in its set, or −1. */
   place: number;
   unseen: boolean;
+  /** For one that is folded in. */
+  design?: RowDesign;
   mean: Float32Array;
   lines(): Line[];
   covariance(): Float32Array;

@@ -1,7 +1,9 @@
 // The columns of the tables that describe one set, each with a single number for a row: a quantity, a time, or the place of a level.
+
 import type { Cells } from "../data/cells.js";
 import type { Id } from "../data/ids.js";
 import type { Variable } from "../data/schema.js";
+import { isFitted } from "../data/schema.js";
 import { PcmfError, show, showAll } from "../errors.js";
 import { observationOf } from "../observe/kinds.js";
 import type { PlacedVariable } from "../observe/variables.js";
@@ -91,9 +93,12 @@ export function findColumnName(
   tables: readonly NamedVariables[],
   text: string,
   option: string,
+  takesDesign = false,
 ): ColumnName & { variable: Variable } {
   const all = tables.flatMap(({ name, variables }) =>
-    variables.filter(({ type }) => type !== "text").map((variable) => ({ view: name, column: variable.id, variable })),
+    variables
+      .filter((variable) => isFitted(variable) || (takesDesign && variable.roles))
+      .map((variable) => ({ view: name, column: variable.id, variable })),
   );
   const plain = all.filter(({ column }) => String(column) === text);
   const found = plain.length > 0 ? plain : all.filter(({ view, column }) => `${view}.${column}` === text);

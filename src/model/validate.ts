@@ -1,4 +1,5 @@
 // Refuses a saved model whose parts do not fit together.
+import type { Effect } from "../data/effects.js";
 import { compareIds, type Id, isId } from "../data/ids.js";
 import type { Schema } from "../data/schema.js";
 import { observationOf, VIEW_KINDS } from "../observe/kinds.js";
@@ -54,6 +55,15 @@ function validateView(view: FittedView, { sets }: Fitted): void {
   const groups = observationOf(view).hasVariables ? columns.length : 1;
   validateSchema(view.schema, columns, groups);
   need(view.weight > 0 && allFinite([view.weight, view.spread, view.residual, ...view.shares]), "weights");
+  need(!view.misfit || (view.misfit.usual > 0 && allFinite([view.misfit.most])), "misfit");
+  if (view.effects) {
+    const { intercepts, variances, terms } = view.effects;
+    const isSound = ({ levels, centre, step, values, spreads }: Effect) =>
+      levels
+        ? values.length === levels.length * groups && areFloats(spreads, values.length)
+        : areFloats(values, groups) && allFinite([Number(centre), Number(step)]);
+    need(areFloats(intercepts, groups) && areFloats(variances, groups) && terms.every(isSound), "effects");
+  }
   if (view.sharpening) {
     const { floor, power, exponent, weights } = view.sharpening;
     need(areFloats(weights, groups) && [floor, power, exponent, ...weights].every((own) => own > 0), "sharpening");
@@ -85,8 +95,10 @@ function validateRanker(view: FittedView, fitted: Fitted): void {
 }
 
 function validateRules({ rules }: Fitted): void {
-  const { orders = [], equations = [], conditions = [] } = rules ?? {};
+  if (!rules) return;
+  const { orders, equations, conditions, constants } = rules;
   const areSound =
+    constants.every(({ columns }) => columns.length === 1) &&
     orders.every(({ columns, ...gaps }) => columns.length === 2 && allFinite(Object.values(gaps))) &&
     conditions.every(({ columns, levels }) => columns.length === 2 && levels.every(isId)) &&
     equations.every(
@@ -105,6 +117,8 @@ export function validate(fitted: Fitted): void {
   );
   for (const { name, ids, origins = ids } of sets)
     need(typeof name === "string" && areSorted(ids) && origins.length === ids.length, "ids");
+  for (const { ids, values } of sets.flatMap(({ design = [] }) => design))
+    need(areSorted(ids) && values.length === ids.length && values.every(isId), "design");
   need(hasValidFactors(fitted), "factors");
   for (const view of views) validateView(view, fitted);
   for (const view of views) validateStacks(view, fitted);

@@ -1,7 +1,8 @@
 // Counts and skewed positive amounts are fitted as ln(1 + value / pivot), on which their relations are nearer to straight.
+
 import { mean } from "../arrays.js";
 import type { Values } from "../data/cells.js";
-import { isLogarithmic, type NumberType, type Variable } from "../data/schema.js";
+import { isFitted, isLogarithmic, type NumberType, type Variable } from "../data/schema.js";
 import { ceilingOf, twoValuesOf, valuesByColumn } from "../data/summary.js";
 import { toScale } from "../data/units.js";
 import type { ViewData } from "../data/view.js";
@@ -103,6 +104,6 @@ export function withNumberTypes(view: ViewData, pause: Pause, earlier?: Map<stri
 
 /** In a table of counts alone, each row has a size, such as the depth of its sequencing, which is fitted as the row's offset. */
 export function hasRowSizes(variables: readonly Variable[]): boolean {
-  const used = variables.filter(({ type }) => type !== "text");
+  const used = variables.filter(isFitted);
   return used.length >= COUNT_TABLE.columns && used.every(({ numberType }) => numberType === "count");
 }

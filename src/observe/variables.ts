@@ -23,7 +23,7 @@ function numberCodec(variable: Variable): Codec {
   };
 }
 
-/** Free text is not fitted. */
+/** Free text and a design's columns are not fitted. */
 function textCodec({ id }: Variable): Codec {
   return { columns: [], isNumber: false, encode: () => [], unknown: () => [id], decode: () => "" };
 }
@@ -35,6 +35,7 @@ const CODECS: Record<VariableType, (variable: Variable) => Codec> = {
   ordered: orderedCodec,
   date: dateCodec,
   text: textCodec,
+  design: textCodec,
 };
 
 export const VARIABLE_TYPES = Object.keys(CODECS) as VariableType[];

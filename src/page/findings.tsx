@@ -46,6 +46,7 @@ export function FactorLink({ factor, onClick }: { factor: StudyFactor; onClick()
         {factor.name}
       </button>
       {(factor.reproducibility ?? 1) < REPRODUCIBLE && <small class="warning">may not reproduce</small>}
+      {factor.followsLevel && <small class="warning">only the overall level</small>}
     </>
   );
 }

@@ -28,6 +28,7 @@ function EmptiestColumns({ views }: { views: StudyView[] }) {
 export function Overview({ study }: { study: Study }) {
   const { summary, views } = study;
   const hasGaps = ({ coverage }: StudyView) => coverage.some((share) => share < 1);
+  const adjusted = [...new Set(views.flatMap(({ effects }) => effects.map(({ column }) => column)))];
   const sets = [...new Set(views.filter(hasGaps).map(({ rowSet }) => rowSet))];
   return (
     <Section title="The data and the fit">
@@ -54,12 +55,20 @@ export function Overview({ study }: { study: Study }) {
           numbers("rows", ({ rows, emptyRows }) => rows - emptyRows),
           numbers("columns", ({ columns }) => columns),
           numbers("cells", ({ cells }) => cells),
+          ...adjusted.map((id) =>
+            numbers<StudyView>(
+              `by ${id}`,
+              ({ effects }) => effects.find(({ column }) => column === id)?.share,
+              percent,
+            ),
+          ),
           numbers("explained", ({ explained }) => explained, percent),
           numbers("in hidden cells", ({ explainedHeldOut }) => explainedHeldOut, percent),
         ]}
       >
-        “Explained” is the factors' share of the variance in the cells that they were fitted to. The last column is the
-        whole model's, offsets included, in cells that it had not seen: that is what to expect of new ones.
+        “Explained” is the factors' share of the variance in the cells that they were fitted to
+        {adjusted.length > 0 && ", once the known effects are taken out"}. The last column is the whole model's, offsets
+        included, in cells that it had not seen: that is what to expect of new ones.
       </Table>
       <EmptiestColumns views={views} />
     </Section>

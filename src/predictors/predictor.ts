@@ -13,6 +13,8 @@ export interface Context {
 export interface RowPrediction {
   meanAt(column: number): number;
   deviationAt(column: number): number;
+  /** A variance that adds to the whole stack's. */
+  addedVarianceAt?(column: number): number;
   /** All the means, if that is quicker than asking for each. */
   allMeans?(): Float64Array;
 }

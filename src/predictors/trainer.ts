@@ -16,6 +16,7 @@ export interface Candidate<Config = object> {
   design?: string;
   /** Whether it learns from other views. */
   isLinked: boolean;
+  /** One that serves `present` rows serves `lone` ones too. */
   situations: Situation[];
   /** Its weight before validation, relative to the others'. Default 1. */
   prior?: number;

@@ -1,7 +1,9 @@
 import { listOf } from "../checks.js";
 import { countDislikes } from "../data/cells.js";
+import { withOnlyIds } from "../data/design.js";
 import { copyById, type GivenId, type Id } from "../data/ids.js";
 import { PcmfError, show } from "../errors.js";
+import { learnEffects } from "../fit/effects.js";
 import { withoutCells } from "../model/census.js";
 import type { Fitted } from "../model/fitted.js";
 import { findSet, placeOf, setOn } from "../model/lookup.js";
@@ -34,7 +36,7 @@ function namesOf(fitted: Fitted, set: string): string[] {
   return [set, ...pairs.filter((pair) => pair.includes(set)).flat()];
 }
 
-/** Besides their cells, a table may hold copies of its rows' values: as bounds, as levels, in rules, and in its members. */
+/** Besides their cells, a table may hold copies of its rows' values: as bounds, as levels, in effects, in rules, and in its members. */
 function withoutCopies(earlier: Fitted, rest: Fitted): Fitted {
   const hasLost = (model: Fitted, index: number, side: number) =>
     observationOf(model.views[index]).hasVariables &&
@@ -42,7 +44,10 @@ function withoutCopies(earlier: Fitted, rest: Fitted): Fitted {
   for (const [index, view] of rest.views.entries())
     if (hasLost(rest, index, 0)) view.schema = schemaOfRemainingCells(rest, view);
   const changesTables = rest.views.some((_, index) => hasLost(rest, index, 0));
-  const fitted = changeMembers(earlier, changesTables ? withoutEmptyLevels(rest) : rest);
+  const narrowed = changesTables ? withoutEmptyLevels(rest) : rest;
+  for (const view of narrowed.views.filter(({ effects }, index) => effects && hasLost(narrowed, index, 0)))
+    view.effects = learnEffects(setOn(narrowed, view, 0), view, view.schema.units);
+  const fitted = changeMembers(earlier, narrowed);
   for (const view of fitted.views.filter((_, index) => hasLost(fitted, index, 0) || hasLost(fitted, index, 1))) {
     const { members = {} } = view;
     for (const [member, { afterRemoval }] of Object.entries(TRAINERS)) {
@@ -62,6 +67,8 @@ function withoutEntities(fitted: Fitted, names: string[], isGone: (id: Id) => bo
     fitted,
     fitted.sets.map(({ name, ids }) => (names.includes(name) ? ids.filter((id) => !isGone(id)) : ids)),
   );
+  for (const set of rest.sets.filter(({ name }) => names.includes(name)))
+    set.design &&= set.design.map((column) => withOnlyIds(column, (id) => !isGone(id)));
   for (const [index, view] of rest.views.entries()) {
     const [rowIds, columnIds] = [0, 1].map((side) => setOn(rest, view, side).ids);
     const before = setOn(fitted, fitted.views[index], 1).ids;

@@ -1,6 +1,7 @@
 // Puts tables that took no part in the fit beside the model's entities.
+
 import { countCommon, type Id, placesAmong } from "../data/ids.js";
-import { unusedOf } from "../data/schema.js";
+import { isFitted, unusedOf } from "../data/schema.js";
 import type { ViewData, Views } from "../data/view.js";
 import { badInput, show, showAll } from "../errors.js";
 import { sameName } from "../files/base/columns.js";
@@ -54,7 +55,7 @@ export function mismatchOf(fitted: Fitted, rows: Rows): string {
 function viewWith(fitted: Fitted, set: string, column: Id): string | undefined {
   return fitted.views.find((view) => {
     const type = setOn(fitted, view, 0).name === set ? variablesOf(view, fitted).get(String(column))?.type : undefined;
-    return type !== undefined && type !== "text";
+    return type !== undefined && isFitted({ type });
   })?.name;
 }
 
@@ -72,7 +73,11 @@ function covariatesIn(fitted: Fitted, data: ViewData, remarks: string[]): Covari
       `${data.name} has ${count(data.rowIds.length, "row")}, of which ${digits(common)} ${common === 1 ? "is" : "are"} among the model's ${count(ids.length, `${set} value`)}.`,
     );
   if (texts.length > 0) remarks.push(`Not tested, as free text: ${showAll(texts)} of ${data.name}.`);
-  const variables = placeVariables(data.variables, data.columnIds);
+  const { design = [] } = fitted.sets[findSet(fitted, set)];
+  // The factors describe what those leave, and the groups are the units of the tests.
+  const isSettled = ({ id }: { id: Id }) =>
+    design.some((column) => column.role !== "time" && String(column.id) === String(id));
+  const variables = placeVariables(data.variables, data.columnIds).filter((variable) => !isSettled(variable));
   const inFit = variables.filter(({ id }) => viewWith(fitted, set, id));
   if (inFit.length > 0)
     remarks.push(

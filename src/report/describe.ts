@@ -1,14 +1,16 @@
-import { sum } from "../arrays.js";
+import { mean, sum } from "../arrays.js";
 import { badOption, isRecord, knownOptions } from "../checks.js";
 import type { GivenId, Id } from "../data/ids.js";
 import type { Views } from "../data/view.js";
 import { showAll } from "../errors.js";
+import { dependenceIn } from "../model/design.js";
 import type { Fitted } from "../model/fitted.js";
 import { findSet, findView, setOn } from "../model/lookup.js";
 import { fittedOf, type ReadOnlyModel } from "../model/model.js";
 import { type FactorStructure, leadingColumns } from "../model/structure.js";
 import { describeContents } from "./contents.js";
 import { type Covariate, idsOf, readCovariates, setNames } from "./covariates.js";
+import { confoundingOf, designVariables, followsLevel } from "./design.js";
 import { studyDraws } from "./draws.js";
 import { isSignificant } from "./findings.js";
 import { scoresOf } from "./scores.js";
@@ -78,13 +80,25 @@ function studyFactor(fitted: Fitted, factor: FactorStructure, scores: Scores[], 
   };
 }
 
-function associationsOf(scores: Scores[], covariates: Covariate[]): Association[] {
-  const tests = covariates.flatMap(({ name: covariate, set, type, levels = [], values }) => {
+/** By group: the mean of those of its rows' values that are given. */
+function groupMeans(groups: Int32Array[], values: Float64Array): Float64Array {
+  return Float64Array.from(groups, (rows) => mean(Array.from(rows, (row) => values[row]).filter(Number.isFinite)));
+}
+
+/** A covariate that is constant within groups is tested on the groups' mean scores. */
+function associationsOf(fitted: Fitted, scores: Scores[], covariates: Covariate[]): Association[] {
+  const tests = covariates.flatMap(({ name: covariate, set, type, levels = [], values: given }) => {
+    const dependence = dependenceIn(fitted, fitted.sets[findSet(fitted, set)]);
+    const valuesIn = (rows: Int32Array) => new Set(Array.from(rows, (row) => given[row]).filter(Number.isFinite));
+    const groups = dependence.groups?.every((rows) => valuesIn(rows).size <= 1) ? dependence.groups : undefined;
+    const values = groups ? Float64Array.from(groups, (rows) => [...valuesIn(rows), Number.NaN][0]) : given;
+    const left = groups ? { lostDegrees: dependence.lostDegrees } : dependence;
     const ordered = type === "category" ? undefined : sorted(values);
     return scores
       .filter((own) => own.set === set)
       .flatMap((own) => {
-        const test = ordered ? spearman(own, ordered) : kruskalWallis(own, values, levels);
+        const tried = groups ? sorted(groupMeans(groups, own.values)) : own;
+        const test = ordered ? spearman(tried, ordered, left) : kruskalWallis(tried, values, levels, left);
         return test ? [{ factor: own.factor, set, covariate, ...test }] : [];
       });
   });
@@ -116,15 +130,20 @@ export function describeStudy(model: ReadOnlyModel, options: StudyOptions = {}):
   const factors = strongest.map((factor, place): StudyFactor => {
     const isFaint = place >= FAINT.count || sum(factor.explains) < FAINT.part * sum(strongest[0].explains);
     const own = scores.filter((each) => each.factor === factor.name);
-    return { ...studyFactor(fitted, factor, own, names), isFaint };
+    const isLevel = followsLevel(fitted, factor.views, (set) => own.find((each) => each.set === set)?.values);
+    return { ...studyFactor(fitted, factor, own, names), isFaint, ...(isLevel && { followsLevel: true }) };
   });
-  const associations = associationsOf(scores, covariates);
+  const associations = associationsOf(fitted, scores, covariates);
+  remarks.push(
+    ...covariates.flatMap((covariate) => confoundingOf(fitted.sets[findSet(fitted, covariate.set)], covariate) ?? []),
+  );
   const tested = new Set(associations.map(({ covariate }) => covariate));
   const untested = covariates.map(({ name }) => name).filter((name) => !tested.has(name));
   if (untested.length > 0)
     remarks.push(`Not tested, for want of factors, or of rows that differ in them: ${showAll(untested)}.`);
   const found = associations.filter(isSignificant);
   const sets = setNames(fitted).flatMap((name) => {
+    const given = covariates.filter(({ set }) => set === name).map(({ set, ...own }) => own);
     const contents = {
       name,
       scores: byMention(
@@ -133,7 +152,12 @@ export function describeStudy(model: ReadOnlyModel, options: StudyOptions = {}):
         found.map(({ factor }) => factor),
       ),
       covariates: byMention(
-        covariates.filter(({ set }) => set === name).map(({ set, ...own }) => own),
+        [
+          ...given,
+          ...designVariables(fitted.sets[findSet(fitted, name)]).filter(
+            (own) => !given.some((other) => other.name === own.name),
+          ),
+        ],
         (own) => own.name,
         found.map(({ covariate }) => covariate),
       ),

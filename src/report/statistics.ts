@@ -2,6 +2,7 @@
 
 import erfc from "@stdlib/math-base-special-erfc";
 import { range, sum } from "../arrays.js";
+import type { Dependence } from "../model/design.js";
 
 /** Numbers with NaN for the missing, and the places of the others from the lowest on. */
 export interface Sorted {
@@ -41,34 +42,56 @@ export function chiSquaredTail(statistic: number, degrees: number): number {
   return Math.min(tail, 1);
 }
 
-/** Over all pairings of the rows, (rows − 1) · R² is close to χ², with a lighter far tail. */
-function tested(squaredCorrelation: number, rows: number, degrees: number) {
+/** Over all pairings of the rows, (rows − 1) · R² is close to χ², with a lighter far tail. Rows that are not independent make it `inflation` times as large. */
+function tested(squaredCorrelation: number, rows: number, degrees: number, inflation: number) {
   if (!(squaredCorrelation >= 0) || degrees < 1 || rows < degrees + 2) return undefined;
   const statistic = (rows - 1) * squaredCorrelation;
   const explained = Math.max(0, (statistic - degrees) / (rows - 1 - degrees));
-  return { rows, explained, p: chiSquaredTail(statistic, degrees) };
+  return { rows, explained, p: chiSquaredTail(statistic / inflation, degrees) };
+}
+
+const INDEPENDENT: Dependence = { lostDegrees: 0 };
+
+/** The design effect (Rao and Scott): what the groups' parts of a statistic add up to, which is 1 for independent rows. */
+function inflationOf({ groups, lostDegrees }: Dependence, rows: number, partOf: (group: Int32Array) => number): number {
+  return Math.max(sum(groups?.map(partOf) ?? []), (rows - 1) / Math.max(rows - 1 - lostDegrees, 1));
 }
 
 /** Undefined where there is nothing to test, as when either is constant. */
-export function spearman(scores: Sorted, covariate: Sorted) {
+export function spearman(scores: Sorted, covariate: Sorted, dependence = INDEPENDENT) {
   const [own, other] = [ranksBeside(scores, covariate.values), ranksBeside(covariate, scores.values)];
-  const product = own.ranks.reduce((total, rank, place) => total + rank * other.ranks[place], 0);
-  const correlation = product / Math.sqrt(own.squares * other.squares);
-  const test = tested(correlation ** 2, own.places.length, 1);
+  const products = own.ranks.map((rank, place) => (rank * other.ranks[place]) / Math.sqrt(own.squares * other.squares));
+  const [correlation, rows] = [sum(products), own.places.length];
+  const partOf = (group: Int32Array) => (rows - 1) * sum(Array.from(group, (place) => products[place])) ** 2;
+  const test = tested(correlation ** 2, rows, 1, inflationOf(dependence, rows, partOf));
   return test && { ...test, correlation };
 }
 
-/** `groups` has each row's place among the `levels`. */
-export function kruskalWallis(scores: Sorted, groups: ArrayLike<number>, levels: readonly string[]) {
-  const { places, ranks, squares } = ranksBeside(scores, groups);
+/** `codes` has each row's place among the `levels`. */
+export function kruskalWallis(
+  scores: Sorted,
+  codes: ArrayLike<number>,
+  levels: readonly string[],
+  dependence = INDEPENDENT,
+) {
+  const { places, ranks, squares } = ranksBeside(scores, codes);
   const all = levels.map((level) => ({ level, size: 0, total: 0 }));
   for (const place of places) {
-    all[groups[place]].size++;
-    all[groups[place]].total += ranks[place];
+    all[codes[place]].size++;
+    all[codes[place]].total += ranks[place];
   }
   const present = all.filter(({ size }) => size > 0).sort((a, b) => b.total / b.size - a.total / a.size);
   const between = sum(present.map(({ size, total }) => total ** 2 / size));
-  const test = tested(between / squares, places.length, present.length - 1);
+  const [rows, degrees] = [places.length, present.length - 1];
+  const partOf = (group: Int32Array) => {
+    const totals = new Map<number, number>();
+    for (const place of group.filter((each) => ranks[each] !== 0))
+      totals.set(codes[place], (totals.get(codes[place]) ?? 0) + ranks[place]);
+    const own =
+      sum(Array.from(totals, ([code, total]) => total ** 2 / all[code].size)) - sum([...totals.values()]) ** 2 / rows;
+    return ((rows - 1) * own) / (squares * degrees);
+  };
+  const test = tested(between / squares, rows, degrees, inflationOf(dependence, rows, partOf));
   return test && { ...test, highest: present[0].level, lowest: present[present.length - 1].level };
 }
 

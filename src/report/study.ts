@@ -16,6 +16,8 @@ export interface StudyView {
   /** As in `Structure`. */
   explained: number;
   explainedHeldOut?: number;
+  /** For a table: each adjusted column's share of its variance. The factors' shares are of what those leave. */
+  effects: { column: Id; share: number }[];
   /** For a table: the columns that are missing in the most rows, other than its empty rows. */
   gaps: { column: Id; missing: number }[];
   /** For a table: the share of cells observed, in equal runs of rows. All the tables of a set have their rows in one order. */
@@ -53,6 +55,8 @@ export interface StudyFactor {
   reproducibility?: number;
   /** Whether it explains so little that a report folds it away. */
   isFaint: boolean;
+  /** Its scores only say how high a row's values are on the whole. */
+  followsLevel?: boolean;
   /** In each of its views, the columns with the largest loadings. `name` is from the option `names`. */
   leading: { view: string; column: Id; name?: string; loading: number }[];
   /** In each set of rows, those with the highest scores and those with the lowest, from high to low. */
@@ -64,7 +68,7 @@ export interface Association {
   factor: string;
   set: string;
   covariate: string;
-  /** How many have both a score and a value. */
+  /** How many have both a score and a value. Where the covariate is constant within groups, those are counted. */
   rows: number;
   /** The effect size: the share of the ranks' variance that the covariate explains, less what chance would. */
   explained: number;

@@ -27,6 +27,11 @@ function describeContents(view: StudyView): string {
   return `${name} has ${count(columns, "column")} for ${size}, with ${gaps}${emptyRows > 0 ? " in those" : ""}.`;
 }
 
+function describeEffects({ effects }: StudyView): string {
+  const parts = effects.map(({ column, share }) => `${column} explains ${percent(share, 0)}`);
+  return parts.length > 0 ? ` Of its variance, ${listed(parts)}. The factors describe the rest.` : "";
+}
+
 /** `ratio` is the RMSE over the baseline's. */
 function describeError(ratio: number, baseline: string): string {
   const gain = Math.round(100 * (1 - ratio));
@@ -35,7 +40,7 @@ function describeError(ratio: number, baseline: string): string {
 
 function describeValidation(
   view: StudyView,
-  { scatteredGaps, absentRows, ranking }: Partial<HeldOutScores> = {},
+  { scatteredGaps, newGroups, absentRows, ranking }: Partial<HeldOutScores> = {},
 ): string {
   if (ranking && ranking.ndcg <= ranking.popularity)
     return "On pairs hidden from the fit, it ranks no better than a list of the most popular.";
@@ -45,6 +50,7 @@ function describeValidation(
   const sentences = [
     scatteredGaps !== undefined &&
       `On cells hidden from the fit, the error is ${describeError(scatteredGaps, baseline)}.`,
+    newGroups !== undefined && `In a new group, it is ${describeError(newGroups, baseline)}.`,
     absentRows !== undefined && `Where a whole row is hidden, the error is ${describeError(absentRows, baseline)}.`,
   ];
   return sentences.filter(Boolean).join(" ") || "It was not checked on hidden cells.";
@@ -62,9 +68,11 @@ export function summarise(model: ReadOnlyModel, views: StudyView[], factors: Stu
   const scoresOf = ({ name }: StudyView) => heldOut.find(({ view }) => view === name);
   return [
     describeFactors(model, views, factors),
-    ...views.map((view) => {
-      const scores = scoresOf(view);
-      return `${describeContents(view)} ${describeValidation(view, scores)}${describeLinking(scores)}`;
-    }),
+    ...views
+      .filter(({ cells }) => cells > 0 || views.length === 1)
+      .map((view) => {
+        const scores = scoresOf(view);
+        return `${describeContents(view)}${describeEffects(view)} ${describeValidation(view, scores)}${describeLinking(scores)}`;
+      }),
   ];
 }

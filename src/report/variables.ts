@@ -17,7 +17,7 @@ export type Gathered = Omit<StudyVariable, "values"> & { values: Float64Array };
 export function columnsOf(variable: PlacedVariable): Column[] {
   const { id, type, numberType, levels, places, codec } = variable;
   const name = String(id);
-  if (type === "text" || places.length === 0) return [];
+  if (type === "text" || type === "design" || places.length === 0) return [];
   if (type === "list")
     return places.map((place, n) => ({
       name: String(codec.columns[n]),

@@ -95,6 +95,7 @@ export function studyViews(fitted: Fitted, structure: Structure): StudyView[] {
       ...(!tables.includes(view) && { columns: countOccupied(countsOf(view, fitted)[1]) }),
       explained,
       ...(explainedHeldOut !== undefined && { explainedHeldOut }),
+      effects: view.effects?.terms.map(({ column, share }) => ({ column, share })) ?? [],
       gaps: gaps.slice(0, EMPTIEST_COLUMNS).map(({ column, missing }) => ({ column, missing })),
       coverage: coverages.get(view) ?? [],
       patterns: patternsOf(view, gaps),

@@ -1,5 +1,7 @@
 // A model keeps only the rules that all of its rows obey.
+
 import type { Fitted } from "../model/fitted.js";
+import { groupValuesOf } from "../model/rules/constants.js";
 import { isBroken } from "../model/rules/equations.js";
 import { type Rules, ruleBookOf } from "../model/rules/rules.js";
 import { trainedSubject } from "../model/subject.js";
@@ -15,6 +17,7 @@ export function filterRules(
     orders: rules.orders.filter(isKept),
     equations: rules.equations.filter(isKept),
     conditions: rules.conditions.filter(isKept),
+    constants: rules.constants.filter(isKept),
   };
   return Object.values(kept).some(({ length }) => length > 0) ? kept : undefined;
 }
@@ -36,6 +39,8 @@ export function rulesKeptBy(fitted: Fitted, rowsOf: (set: number) => Iterable<nu
       for (const column of book.ruled) values[column] = valueIn(fitted, row, book.columns[column]) ?? Number.NaN;
       for (const { columns, places, leastGap } of orders)
         if (values[places[1]] - values[places[0]] < SLACK * leastGap) broken.add(columns);
+      for (const [column, { columns }] of book.constants)
+        if ((groupValuesOf(fitted, row, book.columns[column])?.values.size ?? 0) > 1) broken.add(columns);
       for (const equation of book.equations)
         if (
           isBroken(

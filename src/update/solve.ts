@@ -4,7 +4,7 @@ import { findId } from "../data/ids.js";
 import { withScratch } from "../engine/scratch.js";
 import type { Fitted } from "../model/fitted.js";
 import { isNewcomer, typicalVector } from "../model/fold-in.js";
-import { countsOf, type Line } from "../model/lines.js";
+import { countsOf, type Line, valuesToFit } from "../model/lines.js";
 import { backgrounds, lineTerm, priorMean, solveTerms } from "../model/solve-one.js";
 import { solvedSubject, trainedSubject } from "../model/subject.js";
 import { observationOf } from "../observe/kinds.js";
@@ -37,14 +37,12 @@ const LANES = 4;
 function joined(lines: Line[]): Line {
   return {
     ...lines[0],
+    effects: undefined,
     neighbours: concatenated(
       lines.map(({ neighbours }) => neighbours),
       Int32Array,
     ),
-    values: concatenated(
-      lines.map(({ values }) => values),
-      Float64Array,
-    ),
+    values: concatenated(lines.map(valuesToFit), Float64Array),
     weights:
       lines[0].weights &&
       concatenated(

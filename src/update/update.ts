@@ -1,4 +1,5 @@
 // Adds cells to a model. The entities that they touch are solved again, and everything that the fit learned stays as it is.
+
 import { ranksOf } from "../arrays.js";
 import { netted } from "../data/events.js";
 import { copyById, findId, type Id, unitedIds } from "../data/ids.js";
@@ -14,6 +15,7 @@ import { withTexts } from "../observe/content.js";
 import { observationOf } from "../observe/kinds.js";
 import { type AgedView, onOneClock } from "./ageing.js";
 import { areMany, type Cell, type Changes, type Patch, patcher, settled, unchanged } from "./changes.js";
+import { designAfter, withNewLevels } from "./design.js";
 import { changeMembers } from "./members.js";
 import { type NewCell, newRows } from "./new-rows.js";
 import { changeRankers } from "./rankers.js";
@@ -83,7 +85,8 @@ function schemaAfter({ name, schema }: FittedView, views: ViewData[]): Schema {
   return { ...schema, variables };
 }
 
-export function update(earlier: Fitted, views: ViewData[]): Fitted {
+/** `who` is what the remarks call the new cells. */
+export function update(earlier: Fitted, views: ViewData[], who = "The last update"): Fitted {
   earlier.views.forEach(checkHasCells);
   let fitted = earlier;
   const agedViews: AgedView[] = [];
@@ -92,10 +95,10 @@ export function update(earlier: Fitted, views: ViewData[]): Fitted {
     fitted = aged.fitted;
     agedViews.push(aged.data);
   }
-  return addCells(fitted, agedViews);
+  return addCells(fitted, agedViews, who);
 }
 
-function addCells(fitted: Fitted, views: AgedView[]): Fitted {
+function addCells(fitted: Fitted, views: AgedView[], who: string): Fitted {
   const changes = continued(fitted);
   const given = views.map((data) => {
     const view = findView(fitted, data.name);
@@ -152,17 +155,34 @@ function addCells(fitted: Fitted, views: AgedView[]): Fitted {
   });
   const contents = fitted.views.map((view) => contentsAfter(view, views));
   const schemas = fitted.views.map((view) => schemaAfter(view, views));
+  const designs = fitted.sets.map((set) => designAfter(fitted, set, views));
+  const effects = fitted.views.map((view) => view.effects);
   const patch = patcher(changes);
   const current = () => {
     const model = patch();
+    for (const [index, set] of model.sets.entries()) set.design = designs[index];
     for (const [index, view] of model.views.entries()) {
       countsOf.results.set(view, counts[index]);
       view.dislikes = dislikes[index];
       view.contents = contents[index];
       view.schema = schemas[index];
+      view.effects = effects[index];
     }
     return model;
   };
+  const rowsIn = (set: number) =>
+    given
+      .filter(({ view }) => view.placements[0].set === set && observationOf(view).hasVariables)
+      .flatMap(({ rows }) => rows.map(([id]) => findId(changes.ids[set], id)));
+  // A row's effects may have changed in a table that got no cells.
+  for (const [index, { placements }] of fitted.views.entries()) {
+    if (!effects[index]) continue;
+    const [model, { set }] = [current(), placements[0]];
+    const found = withNewLevels(model, model.views[index], rowsIn(set));
+    effects[index] = found.effects;
+    const rows = [...new Set([...rowsIn(set), ...found.rows])];
+    touched.push({ index, sides: [rows.map((row) => String(changes.ids[set][row])), []] });
+  }
   const steps = solveTouched(fitted, changes, current, touched);
   const updated = current();
   if (!areMany(changes))
@@ -171,18 +191,14 @@ function addCells(fitted: Fitted, views: AgedView[]): Fitted {
   const leftOut = given
     .filter(({ ignored }) => ignored.size > 0)
     .map(({ view, ignored }) => ({
-      text: `The last update left out ${showAll([...ignored])} in view ${show(view.name)}, which only a fit can add.`,
+      text: `${who} left out ${showAll([...ignored])} in view ${show(view.name)}, which only a fit can add.`,
       quotesCells: true,
       isOfUpdate: true,
     }));
   updated.remarks = [...fitted.remarks.filter(({ isOfUpdate }) => !isOfUpdate), ...leftOut];
   changeMembers(fitted, updated, { solvedIn: (view) => steps.filter(({ index }) => index === view) });
   changeRankers(fitted, updated, views);
-  updated.rules = rulesKeptBy({ ...updated, rules: fitted.rules }, (set) =>
-    given
-      .filter(({ view }) => view.placements[0].set === set && observationOf(view).hasVariables)
-      .flatMap(({ rows }) => rows.map(([id]) => findId(changes.ids[set], id))),
-  );
+  updated.rules = rulesKeptBy({ ...updated, rules: fitted.rules }, rowsIn);
   changesOf.set(updated, changes);
   return updated;
 }

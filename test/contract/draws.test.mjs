@@ -4,6 +4,7 @@ import { describe, expect, test } from "vitest";
 import {
   ANALYSES,
   drawRecords,
+  drawStudy,
   fitRecords,
   hide,
   logistic,
@@ -116,7 +117,7 @@ test.each(Object.keys(ANALYSES))("pooled draws recover %s", async (name) => {
   const analysis = ANALYSES[name];
   const pooled = [];
   for (const seed of range(/130/.test(name) ? 8 : 16))
-    pooled.push(pool(drawRecords(await fitRecords(analysis.study(randomSource(seed)), { seed }), 4), analysis));
+    pooled.push(pool(await drawStudy(analysis, analysis.study(randomSource(seed)), seed, 4), analysis));
   const { bias, halfWidth } = summarisePooled(pooled, analysis.truth);
   const error = halfWidth / 1.96 / Math.sqrt(pooled.length) / Math.abs(analysis.truth);
   expect(Math.abs(bias)).toBeLessThan(0.05 + 2.5 * error);

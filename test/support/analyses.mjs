@@ -46,11 +46,18 @@ const CARS = JSON.parse(readFileSync(new URL("../../node_modules/vega-datasets/d
     acceleration: car.Acceleration,
   }));
 
+/** One record for each value of a column. */
+function byUnit(rows, column, summarise) {
+  return [...new Set(rows.map((row) => row[column]))].map((unit) =>
+    summarise(rows.filter((row) => row[column] === unit)),
+  );
+}
+
 const product = { truth: 0.7, model: ({ y, x, t }) => [y, x * t, x, t] };
 const square = { truth: 0.5, model: ({ y, x, z }) => [y, x * x, x, z] };
 const carModel = ({ mpg, weight, year, origin }) => [mpg, weight / 1000, year - 1976, Number(origin === "USA")];
 
-/** `model` gives a row's outcome, then the predictor whose effect is the `truth`, then the others. */
+/** `model` gives a row's outcome, then the predictor whose effect is the `truth`, then the others. With a `design`, its rows are the `units`. */
 export const ANALYSES = {
   "one level of three": {
     truth: 1,
@@ -106,6 +113,43 @@ export const ANALYSES = {
   },
   "a square, with gaps in the outcome": { ...square, study: (random) => hide(curved(random), "y", "x", random) },
   "a square, with gaps in the predictor": { ...square, study: (random) => hide(curved(random), "x", "y", random) },
+  "a clustered trial": {
+    truth: 0.6,
+    design: { group: "clinic" },
+    units: (rows) => byUnit(rows, "clinic", (some) => ({ ...some[0], y: mean(some.map(({ y }) => y)) })),
+    model: ({ y, arm }) => [y, arm],
+    study(random) {
+      const rows = range(40).flatMap((clinic) => {
+        const [arm, own] = [clinic % 2, 0.6 * random.normal()];
+        return range(8).map(() => {
+          const x = random.normal();
+          return { clinic: `c${clinic}`, y: 0.6 * arm + own + 0.5 * x + random.normal(), arm, x };
+        });
+      });
+      return hide(rows, "y", ({ x, arm }) => x + arm, random);
+    },
+  },
+  "a growth curve": {
+    truth: 0.3,
+    design: { group: "child", time: "age" },
+    units: (rows) =>
+      byUnit(rows, "child", (some) => ({ ...some[0], growth: regress(some.map(({ y, age }) => [y, age])).slope })),
+    model: ({ growth, arm }) => [growth, arm],
+    /** A child is likelier to drop out after a high value. */
+    study: (random) =>
+      range(80).flatMap((child) => {
+        const [arm, level] = [child % 2, random.normal()];
+        const growth = 0.5 + 0.3 * arm + 0.1 * level + 0.3 * random.normal();
+        let isGone = false;
+        return range(5).map((visit) => {
+          const age = visit + 0.5 * random.uniform();
+          const y = level + growth * age + 0.6 * random.normal();
+          const row = { child: `c${child}`, age, y: isGone ? null : y, arm };
+          isGone ||= random.uniform() < logistic(-2.3 + 0.5 * y);
+          return row;
+        });
+      }),
+  },
   "real cars, with gaps in four columns": {
     truth: regress(CARS.map(carModel)).slope,
     model: carModel,
@@ -149,8 +193,8 @@ export function regress(lines, isLogistic = false) {
 }
 
 /** The pooled slope, and half the width of its 95% interval with Barnard and Rubin's degrees of freedom. */
-export function pool(tables, { model, isLogistic }) {
-  const fits = tables.map((rows) => regress(rows.map(model), isLogistic));
+export function pool(tables, { model, isLogistic, units = (rows) => rows }) {
+  const fits = tables.map((rows) => regress(units(rows).map(model), isLogistic));
   const slopes = fits.map(({ slope }) => slope);
   const between = (1 + 1 / fits.length) * deviation(slopes) ** 2;
   const total = mean(fits.map(({ variance }) => variance)) + between;
@@ -187,4 +231,10 @@ export function fitRecords(rows, { seed, blanks, ignoreRules, ...options } = {})
 
 export function drawRecords(model, count, options) {
   return range(count).map((n) => recordsOf(model.fill("t", { draw: n + 1, ...options })));
+}
+
+/** Draws of one study, with the columns of its design. */
+export async function drawStudy({ design }, rows, seed, count) {
+  const tables = drawRecords(await fitRecords(rows, { seed, ...design }), count);
+  return tables.map((drawn) => drawn.map((row, n) => ({ ...rows[n], ...row })));
 }

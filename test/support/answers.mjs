@@ -55,6 +55,19 @@ export function answersOf(model) {
   }
   if (model.views.some(({ name }) => name === "bills"))
     answers.ruled = { rules: model.report.rules, filled: model.fill("bills", { interval }).values.slice(0, 6) };
+  if (model.views.some(({ name }) => name === "stays")) {
+    const rows = [
+      { patient: "p3", site: "s1" },
+      { patient: "new", site: "s9", v2: 1 },
+    ].map((cells) => model.foldIn("stays", { stays: { ...cells, day: 30 } }));
+    answers.designed = {
+      rules: model.report.rules,
+      folded: rows.map((row) =>
+        ["v0", "v1", "sex"].map((column) => model.estimate("stays", row, column, { interval })),
+      ),
+      filled: model.fill("stays", { removeEffects: true }).values.slice(0, 6),
+    };
+  }
   return JSON.parse(
     JSON.stringify(answers, (_, value) => (typeof value === "number" ? Number(value.toPrecision(6)) : value)),
   );

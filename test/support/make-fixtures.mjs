@@ -4,7 +4,7 @@ import { cells, fit, load } from "pcmf";
 import { answersOf } from "./answers.mjs";
 import { linkedShop } from "./linked-shop.mjs";
 import { RATING_FIELDS } from "./planted.mjs";
-import { ruledTables, typedTables } from "./typed-tables.mjs";
+import { designedTables, ruledTables, typedTables } from "./typed-tables.mjs";
 
 const folder = process.argv[2];
 const { ratings, views, clicks, linked } = linkedShop();
@@ -13,6 +13,7 @@ const fixed = { ranks: { shared: 2, private: 1 }, lambda: 2 };
 mkdirSync(folder, { recursive: true });
 for (const [name, model] of Object.entries({
   automatic: await fit(views),
+  "automatic-designed": await fit({ ...views, ...designedTables() }),
   "automatic-implicit": await fit(clicks, { maxFactors: 8 }),
   "automatic-linked": await fit(linked, { maxFactors: 12 }),
   "automatic-ruled": await fit({ ...views, ...ruledTables() }),

@@ -1,4 +1,5 @@
 import { table } from "pcmf";
+import { plantVisits, withGaps } from "./designs.mjs";
 import { randomSource } from "./planted.mjs";
 import { dot, range } from "./reference.mjs";
 
@@ -50,4 +51,14 @@ export function ruledTables() {
     return { id, ...row, ...(id < 12 && { [Object.keys(row)[id % 4]]: null, fuel: null }) };
   });
   return { bills: table(bills, { row: "id", rowSet: "bills", ranges: { food: [0, 200] } }) };
+}
+
+export function designedTables() {
+  const visits = plantVisits("fixture", { patients: 24, visits: 5 }).map((row, n) => ({
+    ...row,
+    site: `s${n % 3}`,
+    v1: row.v1 + (n % 3),
+  }));
+  const options = { row: "id", rowSet: "stays", group: "patient", time: "day", adjust: ["site"] };
+  return { stays: table(withGaps(visits, 0.1, ["id", "patient", "day", "site"]), options) };
 }

@@ -44,7 +44,7 @@ function describeScores(model: Scores, baseline: Scores, length: number, more: s
 }
 
 function describeEvaluation(evaluation: Evaluation, length: number): string[] {
-  const { view, cells, model, baseline, coverage, newRows, newColumns } = evaluation;
+  const { view, cells, model, baseline, coverage, newRows, newColumns, unknownRows } = evaluation;
   const covered = coverage && [[`coverage@${length}`, coverage.model.toFixed(4), coverage.baseline.toFixed(4)]];
   const apart = (lists: ListEvaluation | undefined, what: string) =>
     lists
@@ -53,6 +53,11 @@ function describeEvaluation(evaluation: Evaluation, length: number): string[] {
   return [
     `${view}: ${count(cells, "test cell")}`,
     ...describeScores(model, baseline, length, covered),
+    ...(unknownRows
+      ? [
+          `Nothing is known of ${count(unknownRows, "row")}, for which the model gives the baseline. To score new rows, give their other tables too.`,
+        ]
+      : []),
     ...apart(newRows, "for rows without training cells"),
     ...apart(newColumns, "of only columns without training cells"),
   ];

@@ -7,7 +7,9 @@ import { badInput, PcmfError } from "../../errors.js";
 import { FileError } from "../../files/base/errors.js";
 import type { FileFormat } from "../../files/base/options.js";
 import { FORMATS } from "../../files/base/options.js";
+import { readCohort } from "../../files/read/cohort.js";
 import type { ReadFiles } from "../../files/read/read.js";
+import { reportOf } from "../../files/read/read.js";
 import { proposeAsTable } from "../../files/views/long-faults.js";
 import type { WriteOptions } from "../../files/write/write-filled.js";
 import { encodeFilled, outputFormatOf, outputName, tableFiles } from "../../files/write/write-filled.js";
@@ -17,15 +19,21 @@ import { shiftsOf } from "../../model/draw/shift.js";
 import { checkFillSize } from "../../model/fill.js";
 import type { ReadOnlyModel } from "../../model/model.js";
 import { fittedOf } from "../../model/model.js";
+import type { NamedVariables } from "../../model/table-columns.js";
+import { namedVariablesOf } from "../../model/table-columns.js";
+import { noEffectsError } from "../../model/without-effects.js";
 import { DrawTally } from "../../report/draws.js";
-import { readAndDescribe } from "../describe-files.js";
+import type { Cohort } from "../../update/cohort.js";
+import { count, listed } from "../../words.js";
+import { describeFile, readAndDescribe } from "../describe-files.js";
 import { describeDraws } from "../describe-gaps.js";
 import { onDisk } from "../disk.js";
-import { addFileFlags, type FileFlags } from "../file-flags.js";
-import { addFitFlags, type FitFlags, fitWithFlags } from "../fit-flags.js";
+import { addFileFlags, type FileFlags, inputFiles, SETTLED_FLAGS } from "../file-flags.js";
+import { addFitFlags, FIT_FLAGS, type FitFlags, fitWithFlags } from "../fit-flags.js";
 import { command, JSON_FLAG, number, ROUND_FLAG, repeated, TYPICAL_FLAG, VERBATIM_FLAG } from "../flags.js";
+import { inFlags } from "../option-flags.js";
 import { remark, report } from "../output.js";
-import { loadModel } from "../saved-model.js";
+import { isModelFile, loadModel } from "../saved-model.js";
 import { isStandardOutput } from "../standard-output.js";
 import { refuseFlags } from "../unused-flags.js";
 import { checkOutput, writeFiles } from "../write-files.js";
@@ -50,7 +58,7 @@ function checkHasTable({ readings }: ReadFiles): void {
 }
 
 /** A filled table has a row for every id of its set, in whichever file. */
-async function checkFillSizes({ readings, files }: ReadFiles, format?: FileFormat): Promise<void> {
+async function checkFillSizes({ readings }: ReadFiles, format?: FileFormat): Promise<void> {
   const all = readings.map(({ data }) => data);
   const heights = new Map<string, number>();
   for (const [index, { name, rowSet }] of all.entries()) {
@@ -61,9 +69,10 @@ async function checkFillSizes({ readings, files }: ReadFiles, format?: FileForma
     ];
     const height = heights.get(rowSet) ?? new Set(all.flatMap(idsOf).flat().map(String)).size;
     heights.set(rowSet, height);
-    checkFillSize(name, height * files[index].columns);
+    const { columns } = reportOf(readings[index]);
+    checkFillSize(name, height * columns);
     if (format !== "xlsx") continue;
-    const sizes = [height + 1, files[index].columns + 1] as [number, number];
+    const sizes = [height + 1, columns + 1] as [number, number];
     if (readings[index].file.options?.transpose) sizes.reverse();
     (await import("../../files/formats/excel.js")).checkSheetSize(...sizes);
   }
@@ -81,11 +90,22 @@ function shiftsIn(texts: string[]): Record<string, number> {
 
 /** The flags that ask for more than one filled table. */
 function extraFlag(flags: Flags): string | undefined {
-  return (["interval", "probabilities", "draws"] as const).find((name) => flags[name] !== undefined);
+  return (["interval", "probabilities", "removeEffects", "draws"] as const).find((name) => flags[name] !== undefined);
 }
 
 function checkedOptions(flags: Flags): WriteOptions {
-  const { interval, typical, round, probabilities, draws, terms, oneFile, verbatim, outputFormat: format } = flags;
+  const {
+    interval,
+    typical,
+    round,
+    probabilities,
+    removeEffects,
+    draws,
+    terms,
+    oneFile,
+    verbatim,
+    outputFormat: format,
+  } = flags;
   if (interval !== undefined) fraction("--interval", interval);
   if (draws === undefined) refuseFlags(flags, ["terms", "shift", "one-file"], "is for --draws, which is not given");
   else wholeNumber("--draws", draws, 1, LIMITS.draws);
@@ -93,15 +113,15 @@ function checkedOptions(flags: Flags): WriteOptions {
   if (draws !== undefined && (extra !== "draws" || typical))
     throw new PcmfError(
       "bad-option",
-      "--draws takes none of --interval, --probabilities and --typical. Run fill once more for those.",
+      "--draws takes none of --interval, --probabilities, --remove-effects and --typical. Run fill once more for those.",
     );
-  if (extra && (flags.shared ?? flags.private ?? flags.lambda) !== undefined)
+  if (extra && extra !== "removeEffects" && (flags.shared ?? flags.private ?? flags.lambda) !== undefined)
     throw new PcmfError(
       "bad-option",
       `--${extra} needs the noise that an automatic fit learns. Leave out the ranks and --lambda.`,
     );
   const shift = flags.shift && shiftsIn(flags.shift);
-  return { interval, typical, round, probabilities, draws, terms, shift, oneFile, verbatim, format };
+  return { interval, typical, round, probabilities, removeEffects, draws, terms, shift, oneFile, verbatim, format };
 }
 
 /** Refuses what could not be written, before the fit. Returns whether the one file goes to standard output. */
@@ -126,8 +146,8 @@ async function prepareOutput(read: ReadFiles, paths: string[], flags: Flags): Pr
   return piped;
 }
 
-function hasGaps(read: ReadFiles, model: ReadOnlyModel, { draws }: WriteOptions): boolean {
-  return read.readings.some(({ table, data }) => {
+function hasGaps({ readings }: ReadFiles, model: ReadOnlyModel, { draws }: WriteOptions): boolean {
+  return readings.some(({ table, data }) => {
     const view = table && model.views.find(({ name }) => name === data.name);
     const hasLowReadings = data.variables.some(
       ({ censored, detectionLimit }) => censored?.length && (draws || detectionLimit !== undefined),
@@ -136,26 +156,76 @@ function hasGaps(read: ReadFiles, model: ReadOnlyModel, { draws }: WriteOptions)
   });
 }
 
-async function runFill(paths: string[], flags: Flags): Promise<void> {
-  const options = checkedOptions(flags);
+/** What has been read, and how to get what fills it once the output is known to be writable. */
+interface Job {
+  read: ReadFiles;
+  tables: NamedVariables[];
+  run(): Promise<{ source: ReadOnlyModel | Cohort; model: ReadOnlyModel; result: object; lines: string[] }>;
+}
+
+async function fitting(paths: string[], flags: Flags, options: WriteOptions): Promise<Job> {
   const start = flags.start === undefined ? undefined : await loadModel(flags.start);
   const read = await readAndDescribe(paths, flags, start, { check: checkHasTable });
-  const views = read.readings.map(({ data }) => data);
-  formulasOf(views, options.terms);
-  shiftsOf(views, options.shift);
+  const tables = read.readings.map(({ data }) => data);
+  if (options.removeEffects && !tables.some(({ design }) => design?.some(({ role }) => role === "adjust")))
+    throw noEffectsError();
+  const run = async () => {
+    const model = await fitWithFlags(read.views, flags, start);
+    if (!hasGaps(read, model, options) && !options.removeEffects)
+      remark("Nothing was filled, since no table has a gap.");
+    return { source: model, model, result: summaryOf(model), lines: describeFit(model) };
+  };
+  return { read, tables, run };
+}
+
+async function fromModel([path, ...paths]: string[], flags: Flags): Promise<Job> {
+  const fitFlags = { ...flags, offsets: flags.offsets ? undefined : false };
+  refuseFlags(fitFlags, [...FIT_FLAGS, ...SETTLED_FLAGS], `is for a fit, and ${path} has been fitted`);
+  if (paths.length === 0) throw new PcmfError("bad-option", `Give the files of the new rows after ${path}.`);
+  const model = await loadModel(path);
+  const { cohort, ...read } = await readCohort(model, await inputFiles(paths, flags));
+  if (cohort.tables.length === 0)
+    throw new PcmfError(
+      "bad-option",
+      `${path} has no table of these rows, so there is nothing to fill. Use pcmf predict.`,
+    );
+  const { remarks } = cohort;
+  for (const text of [...read.files.map((file) => describeFile(file)), ...remarks.map(inFlags)]) remark(text);
+  const sets = [...new Set(model.views.filter(({ name }) => cohort.tables.includes(name)).map(({ rowSet }) => rowSet))];
+  const lacking = cohort.tables.filter((name) => !(name in read.views));
+  const lines = [
+    `Filled ${listed(sets.map((set) => count(cohort.ids(set).length, "new row")))} from ${path}, which learned nothing from them.`,
+    ...(lacking.length > 0
+      ? [`They lack ${listed(lacking)}, which ${lacking.length > 1 ? "were" : "was"} predicted whole.`]
+      : []),
+  ];
+  const result = { remarks, unlike: Object.fromEntries(sets.map((set) => [set, cohort.unlike(set)])) };
+  return {
+    read,
+    tables: namedVariablesOf(fittedOf(model)),
+    run: async () => ({ source: cohort, model: cohort.model, result, lines }),
+  };
+}
+
+async function runFill(paths: string[], flags: Flags): Promise<void> {
+  const options = checkedOptions(flags);
+  const { read, tables, run } = await ((await isModelFile(paths[0]))
+    ? fromModel(paths, flags)
+    : fitting(paths, flags, options));
+  formulasOf(tables, options.terms);
+  shiftsOf(tables, options.shift);
   await checkFillSizes(read, options.format);
   const piped = await prepareOutput(read, paths, flags);
   for (const { path, layout } of read.files)
     if (layout !== "wide") remark(`${path} informs the fit but is not written, since it is no wide table.`);
-  const model = await fitWithFlags(read.views, flags, start);
+  const { source, model, result, lines } = await run();
   const tally = new DrawTally();
-  const encoded = await encodeFilled(read, model, { ...options, onDraw: (view, drawn) => tally.add(view, drawn) });
+  const encoded = await encodeFilled(read, source, { ...options, onDraw: (view, drawn) => tally.add(view, drawn) });
   const filled = encoded.map((file) => ({
     ...file,
     path: piped ? flags.output : join(flags.output, file.name),
     content: file.bytes,
   }));
-  if (!hasGaps(read, model, options)) remark("Nothing was filled, since no table has a gap.");
   if (options.probabilities && !filled.some(({ name }) => name.includes(".probabilities")))
     remark("No probabilities were written, since no column has levels. Declare those that do with --type.");
   for (const { path } of filled) await checkOutput(path, paths);
@@ -163,8 +233,8 @@ async function runFill(paths: string[], flags: Flags): Promise<void> {
   await writeFiles(filled);
   const written = filled.map(({ path }) => path);
   const draws = options.draws === undefined ? undefined : tally.compare(fittedOf(model));
-  await report(flags, { written, ...summaryOf(model), draws, files: read.files, links: read.links }, () => [
-    ...describeFit(model),
+  await report(flags, { written, ...result, draws, files: read.files, links: read.links }, () => [
+    ...lines,
     ...describeDraws(draws ?? []),
     ...(piped ? [] : written.map((path) => `Wrote ${path}.`)),
   ]);
@@ -174,12 +244,13 @@ export function addFillCommand(program: Command): void {
   const fill = command(
     program,
     "fill <files...>",
-    "fit linked files and write each wide table with its gaps filled",
+    "write each wide table with its gaps filled: by a fit of the files, or by a saved model that comes before them",
     "fill genes.csv lipids.csv -o filled --interval 0.9",
   )
     .requiredOption("-o, --output <folder>", "where to write the tables, or - for one table on standard output")
     .option("--interval <level>", "also write NAME.lower and NAME.upper, with bounds for this coverage", number)
     .option("--probabilities", "also write NAME.probabilities, with those of each level of each gap")
+    .option("--remove-effects", "also write NAME.adjusted, without the effects of the columns of --adjust")
     .option("--draws <count>", "for multiple imputation: write NAME.1 and on, each filled with random draws", number)
     .option("--one-file", "write the tables joined and all their draws as draws.csv, with .imp and .id as in mice")
     .option("--terms <formula>", 'terms that draws must keep, such as "y ~ age + arm * dose" (repeatable)', repeated)

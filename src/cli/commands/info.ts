@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { isLogarithmic } from "../../data/schema.js";
 import { showAll } from "../../errors.js";
 import { formatNumber } from "../../files/text/numbers.js";
-import type { HeldOutScores, RankingScore } from "../../model/fitted.js";
+import type { FittedView, HeldOutScores, RankingScore } from "../../model/fitted.js";
 import { fittedOf, type ReadOnlyModel, type ViewInfo } from "../../model/model.js";
 import { lacksCells } from "../../model/without-cells.js";
 import { observationOf } from "../../observe/kinds.js";
@@ -30,7 +30,8 @@ function describeGain(ratio: number): string {
 }
 
 /** Such as "protein: 12% better than column means on scattered gaps, 4% better on absent rows." */
-function describeScores({ view, scatteredGaps, absentRows, ranking }: HeldOutScores, views: ViewInfo[]): string {
+function describeScores(scores: HeldOutScores, views: ViewInfo[]): string {
+  const { view, scatteredGaps, absentRows, newGroups, emptyRows, ranking } = scores;
   if (ranking && ranking.ndcg === ranking.popularity)
     return `${view}: no better than popularity, whose NDCG@10 on hidden pairs is ${ranking.popularity.toFixed(3)}.`;
   if (ranking)
@@ -40,7 +41,12 @@ function describeScores({ view, scatteredGaps, absentRows, ranking }: HeldOutSco
   const baseline = views.some((own) => own.name === view && observationOf(own).hasVariables)
     ? "column means"
     : "the mean";
-  const parts = Object.entries({ "scattered gaps": scatteredGaps, "absent rows": absentRows })
+  const parts = Object.entries({
+    [newGroups === undefined ? "scattered gaps" : "gaps in a known group"]: scatteredGaps,
+    "gaps in a new group": newGroups,
+    "absent rows": absentRows,
+    "empty rows": emptyRows,
+  })
     .flatMap(([where, score]) => (score === undefined ? [] : [{ where, score }]))
     .map(({ where, score }, index) => `${describeGain(score)}${index === 0 ? ` than ${baseline}` : ""} on ${where}`);
   return `${view}: ${parts.join(", ")}.`;
@@ -91,6 +97,14 @@ function describeTypes(model: ReadOnlyModel, view: string): string[] {
   return parts.length > 0 ? [`Types in ${view}:`, ...parts] : [];
 }
 
+function describeEffects({ name, effects }: FittedView): string[] {
+  const parts = effects?.terms.map(
+    ({ column, fittedLevels, share }) =>
+      `${column} (${fittedLevels ? count(fittedLevels, "level") : "a slope"}) ${percent(share)}`,
+  );
+  return parts ? [`Known effects in ${name}, with their shares of its variance: ${parts.join(", ")}.`] : [];
+}
+
 export function describeFit(model: ReadOnlyModel): string[] {
   const { settings, views, structure } = model;
   const fitted = fittedOf(model);
@@ -131,6 +145,7 @@ export function describeFit(model: ReadOnlyModel): string[] {
       ...rows,
     ]),
     ...views.flatMap(({ name }) => describeTypes(model, name)),
+    ...fitted.views.flatMap(describeEffects),
     ...describeObeyed(fitted),
     ...heldOut.flatMap((scores) => [
       describeScores(scores, views),

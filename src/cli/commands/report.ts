@@ -89,7 +89,15 @@ export function addReportCommand(program: Command): void {
     "half-life",
     "as-of",
   ];
-  addFileFlags(own, [...ofCells, "column-set", "by-position", "kind", "weight", "range", "below-limit"]).action(
-    runReport,
-  );
+  addFileFlags(own, [
+    ...ofCells,
+    "column-set",
+    "by-position",
+    "kind",
+    "weight",
+    "range",
+    "below-limit",
+    "group",
+    "adjust",
+  ]).action(runReport);
 }

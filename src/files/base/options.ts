@@ -45,7 +45,12 @@ export interface FileOptions extends StatedOptions {
   column?: string;
   value?: string;
   cellWeight?: string;
+  /** In a list of cells, when each happened. In a table, the column by which a row borrows from its neighbours. */
   time?: string;
+  /** A table's column that says which rows belong together. */
+  group?: string;
+  /** A table's columns whose effects are known. */
+  adjust?: readonly string[];
   /** A long file's column that names each line's view. Default: one that is called so, or `assay` or `modality`. */
   viewColumn?: string;
   /** An event log's column of kinds, such as `view` and `buy`, and the weight of each kind. Default: all 1. */
@@ -96,6 +101,8 @@ export const SETTLED_OPTIONS = [
   "types",
   "categories",
   "numbers",
+  "group",
+  "adjust",
   ...STATED_OPTIONS,
   "rowSet",
   "columnSet",

@@ -10,11 +10,12 @@ import type { Sheet } from "../sheets/sheet.js";
 import { sampled } from "../sheets/sheet.js";
 import { looksNumeric } from "../text/numbers.js";
 import { declaredColumns } from "./declared.js";
+import { namedDesign } from "./design.js";
 import type { ListIds } from "./list.js";
 import { FEW_COLUMNS, listLayout, namedIds } from "./list.js";
 import type { Layout } from "./roles.js";
 import { givenRoles, layoutError } from "./roles.js";
-import { chooseKey, isEvidentId, proposeKey, proposeTables } from "./row-ids.js";
+import { chooseKey, isEvidentId, keyBesideDesign, proposeGroup, proposeKey, proposeTables } from "./row-ids.js";
 import { couldBeIds, findRepeats, holdsNumbers, isMeasured } from "./traits.js";
 
 /** Whether an unnamed first column only numbers the lines, as R and pandas do, while the ids come after it. */
@@ -69,8 +70,9 @@ function wideLayout(sheet: Sheet, key: number[], variables: number[], unused: nu
   const { layout, transpose } = file.options ?? {};
   if (variables.length === 0) throw fileError(file, undefined, "a view needs a column of ids and at least one more.");
   const declared = transpose ? undefined : declaredColumns(sheet, []);
-  const suspects =
-    layout || !declared ? [] : variables.filter((column) => isIdName(names[column]) && !declared.has(column));
+  const designed = transpose ? [] : Object.values(namedDesign(sheet)).flat();
+  const isSuspect = (column: number) => isIdName(names[column]) && !declared?.has(column) && !designed.includes(column);
+  const suspects = layout || !declared ? [] : variables.filter(isSuspect);
   if (suspects.length === 0) return { layout: "wide", key, variables, unused };
   const [subject, verb] = suspects.length > 1 ? ["they are", "are named like ids"] : ["it is", "is named like an id"];
   const listed = showAll(
@@ -89,7 +91,8 @@ function wideLayout(sheet: Sheet, key: number[], variables: number[], unused: nu
     );
   const error = layoutError(sheet, `${listed} ${verb}, but would be fitted.`);
   const keys = suspects.filter((column) => couldBeIds(sheet, column)).map((column) => proposeKey(sheet, [column]));
-  throw error.suggesting(isOfThings && ignoring).offering(ignoring, ...keys.slice(0, 2));
+  const grouping = suspects.length === 1 && proposeGroup(sheet, suspects[0]);
+  throw error.suggesting(grouping || (isOfThings && ignoring)).offering(ignoring, ...keys.slice(0, 2));
 }
 
 /** The columns that `keep` and `ignore` leave out. A first column of ids stays, unless the kept ones begin with ids. */
@@ -113,6 +116,8 @@ const TABLE_OPTIONS = {
   ranges: "the columns have no ranges of their own",
   belowLimit: "the columns have no limits of their own",
   numbers: "the columns have no types",
+  group: "the rows have no groups",
+  adjust: "no columns can be adjusted for",
   byPosition: "the rows have no order",
   transpose: "no samples are in columns",
 };
@@ -134,21 +139,40 @@ function checkNoTableOptions(sheet: Sheet, { key, column }: ListIds, free: numbe
       );
 }
 
+/** Whether a sheet whose `time` is named has a row for each line, where a log would have two columns of ids. */
+async function isTimedTable(sheet: Sheet): Promise<boolean> {
+  const given = givenRoles(sheet);
+  const key = findKey(sheet) ?? [];
+  const free = range(sheet.names.length).filter(
+    (column) => ![given.time, ...key, ...ignoredColumns(sheet)].includes(column),
+  );
+  const [first, second] = [...key, ...free];
+  if (key.length > 1 || key[0] === given.time || second === undefined) return true;
+  if (await namedIds(sheet, given, free, true)) return false;
+  const isNamedNumber = sheet.header && holdsNumbers(sheet, first) && !isEntityName(sheet.names[first]);
+  return (
+    isNamedNumber ||
+    [first, second].some((column) => isMeasured(sheet, column)) ||
+    !(await findRepeats(sheet, first)).areMany
+  );
+}
+
 /** Whether the options make the sheet a list, or a table. Undefined if they leave that open. */
-function declaresList(sheet: Sheet): boolean | undefined {
+async function declaresList(sheet: Sheet): Promise<boolean | undefined> {
   const { file } = sheet;
   const options = file.options ?? {};
-  const { layout, transpose, noId, byPosition } = options;
-  const listOption = [...CELL_ROLES, "eventWeights" as const].find((option) => options[option] !== undefined);
-  const isList = layout
-    ? layout === "long"
-    : transpose
-      ? false
-      : listOption
-        ? true
-        : noId || byPosition
-          ? false
-          : undefined;
+  const { layout, transpose, noId, byPosition, time, group, adjust } = options;
+  const listOption = [...CELL_ROLES, "eventWeights" as const].find(
+    (option) => option !== "time" && options[option] !== undefined,
+  );
+  const byOptions = async () => {
+    if (layout || transpose) return layout === "long";
+    if (listOption || (options.kind ?? "table") !== "table")
+      return listOption !== undefined || time !== undefined || (noId || byPosition ? false : undefined);
+    if (noId || byPosition || group !== undefined || adjust) return false;
+    return time === undefined ? undefined : !(await isTimedTable(sheet));
+  };
+  const isList = await byOptions();
   if (noId && (options.row !== undefined || isList || transpose))
     throw optionError(
       file,
@@ -167,8 +191,8 @@ export async function detectLayout(sheet: Sheet, linkedNames: readonly string[])
   const { noId, transpose, byPosition } = file.options ?? {};
   if (sheet.sample.records.length === 0) throw fileError(file, undefined, "there are no rows below the header.");
   const givenKey = findKey(sheet);
-  const given = givenRoles(sheet);
-  const isList = declaresList(sheet);
+  const isList = await declaresList(sheet);
+  const given = isList === false ? {} : givenRoles(sheet);
   const taken = [...(givenKey ?? []), ...Object.values(given)];
   const unused = ignoredColumns(sheet).filter((column) => !taken.includes(column));
   const isFree = (column: number) => !unused.includes(column) && !taken.includes(column);
@@ -179,7 +203,8 @@ export async function detectLayout(sheet: Sheet, linkedNames: readonly string[])
   if (!ids) {
     const hasNoId = noId || (byPosition !== undefined && free.length === 1);
     const isFirst = isList || transpose || free.length < 2;
-    const key = givenKey ?? (hasNoId ? [] : isFirst ? free.slice(0, 1) : await chooseKey(sheet, free, linkedNames));
+    const findOwnKey = async () => (isFirst ? free.slice(0, 1) : chooseKey(sheet, free, linkedNames));
+    const key = givenKey ?? (hasNoId ? [] : (isList === false && keyBesideDesign(sheet, free)) || (await findOwnKey()));
     const others = free.filter((column) => !key.includes(column));
     if (!(isList ?? (key.length === 1 && (await looksLikeList(sheet, key[0], others)))))
       return wideLayout(sheet, key, others, unused);

@@ -3,7 +3,7 @@
 import { mean, range, sum } from "../../arrays.js";
 import { show } from "../../errors.js";
 import { areCodes } from "../../input/classify.js";
-import { keyOption, sameName, shownName } from "../base/columns.js";
+import { keyOption, optionName, sameName, shownName } from "../base/columns.js";
 import { type FileError, fileError, type Proposal, propose } from "../base/errors.js";
 import {
   ASSAY_SIDES,
@@ -19,6 +19,7 @@ import type { Sheet } from "../sheets/sheet.js";
 import { sampled } from "../sheets/sheet.js";
 import { cleanField } from "../text/csv.js";
 import { parseNumber } from "../text/numbers.js";
+import { namedDesign } from "./design.js";
 import { aboutLayout, holdsTimes, layoutError } from "./roles.js";
 import { couldBeIds, distinctCount, findRepeats, gapShare, holdsNumbers, isMeasured } from "./traits.js";
 
@@ -96,6 +97,31 @@ export async function chooseKey(sheet: Sheet, free: number[], linkedNames: reado
   return [first];
 }
 
+/** Where a table starts with a column of its design: an evident id after it, or else its group and time, or else none. */
+export function keyBesideDesign(sheet: Sheet, free: number[]): number[] | undefined {
+  if (sheet.file.options?.transpose) return undefined;
+  const { adjust, group, time } = namedDesign(sheet);
+  const design = [...adjust, ...group, ...time];
+  if (!design.includes(free[0])) return undefined;
+  const id = free.find(
+    (column) => !design.includes(column) && isEntityName(sheet.names[column]) && couldBeIds(sheet, column),
+  );
+  const key = [...group, ...time];
+  const tellsApart =
+    distinctCount(sheet, key) === sheet.sample.records.length && key.every((column) => gapShare(sheet, column) === 0);
+  return id !== undefined ? [id] : time.length > 0 && tellsApart ? key : [];
+}
+
+/** For a column that names patients or the like, and repeats. */
+export function proposeGroup(sheet: Sheet, column: number): Proposal | false {
+  const condition = `the lines with the same ${shownName(sheet, column)} belong together`;
+  return (
+    rankAsIds(sheet.names[column], ASSAY_SIDES[0]) > 0 &&
+    2 * distinctCount(sheet, [column]) <= sheet.sample.records.length &&
+    propose(sheet.file, condition, { group: optionName(sheet, column) })
+  );
+}
+
 function proposeNoId({ file }: Sheet): Proposal {
   return propose(file, "it has no id column", { noId: true });
 }
@@ -146,6 +172,6 @@ export function proposeTables(error: FileError, sheet: Sheet, first: number, oth
   const clear = isWidened ? wider : isEntity || hasEvidentIds || named.length > 0 ? named : [proposeNoId(sheet)];
   const rest = [...wider, ...ids.slice(0, 2).map((column) => proposeKey(sheet, [column]))];
   return aboutLayout(sheet, error)
-    .suggesting(clear.length === 1 && clear[0])
+    .suggesting(clear.length === 1 ? clear[0] : clear.length === 0 && !hasEvidentIds && proposeGroup(sheet, first))
     .offering(...rest, !isEvidentId(sheet, first) && !hasEvidentIds && proposeNoId(sheet));
 }

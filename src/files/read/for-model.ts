@@ -167,6 +167,22 @@ export function lacksValues({ layout, value, data }: Reading): boolean {
   return layout === "long" && value === undefined && observationOf(data).isMeasured;
 }
 
+export function checkHasValues(reading: Reading): Reading {
+  if (!lacksValues(reading)) return reading;
+  throw fileError(
+    reading.file,
+    undefined,
+    `view ${show(reading.data.name)} holds values, but there are only ids. Add a column of them.`,
+  );
+}
+
+export function checkUnsettled(files: readonly InputFile[]): void {
+  for (const file of files) {
+    const settled = SETTLED_OPTIONS.find((key) => Reflect.get(file.options ?? {}, key) !== undefined);
+    if (settled) throw optionError(file, `the model settles \`${settled}\`. Leave it out.`);
+  }
+}
+
 export interface LaterFile {
   /** The model's view that it belongs to. */
   name: string;
@@ -186,18 +202,11 @@ export async function readFilesFor(
 ): Promise<LaterFile[]> {
   knownOptions("readFilesFor()", options, ["view", "use"]);
   const isUpdate = oneOf("use", options.use ?? "update", ["update", "evaluate"]) === "update";
-  for (const file of files) {
-    const settled = SETTLED_OPTIONS.find((key) => Reflect.get(file.options ?? {}, key) !== undefined);
-    if (settled) throw optionError(file, `the model settles \`${settled}\`. Leave it out.`);
-  }
+  checkUnsettled(files);
   const read = await readLater(model, files, { view: options.view, isUpdate, areNew: isUpdate });
-  return read.map(({ view, reading }) => {
-    if (lacksValues(reading))
-      throw fileError(
-        reading.file,
-        undefined,
-        `view ${show(view.name)} holds values, but there are only ids. Add a column of them.`,
-      );
-    return { name: view.name, view: viewOf(reading.data), report: reportOf(reading) };
-  });
+  return read.map(({ view, reading }) => ({
+    name: view.name,
+    view: viewOf(checkHasValues(reading).data),
+    report: reportOf(reading),
+  }));
 }

@@ -1,6 +1,7 @@
 import { sum } from "../../arrays.js";
 import { cellsIn, countPerColumn } from "../../data/cells.js";
-import { categoriesOf, unusedOf, type Variable, variablesById } from "../../data/schema.js";
+import type { DesignRole } from "../../data/schema.js";
+import { categoriesOf, isFitted, type Variable, variablesById } from "../../data/schema.js";
 import type { View, ViewData, ViewKind, Views } from "../../data/view.js";
 import { show } from "../../errors.js";
 import { recogniseCodes } from "../../input/codes.js";
@@ -41,6 +42,8 @@ export interface FileReport {
   categories: string[];
   /** Its columns of text, tags and embeddings by which rows are compared. */
   content: string[];
+  /** The columns of its design, with what each is for. */
+  design: { column: string; role: DesignRole }[];
   unused: string[];
   /** How it departs from plain CSV, such as "decimal commas". */
   notes: string[];
@@ -103,7 +106,8 @@ export function reportOf(reading: Reading, variables = reading.data.variables): 
   const categories = categoriesOf(variables);
   const content = variables.filter(({ isUsed }) => isUsed).map(({ id }) => String(id));
   const unused = reading.unused.filter((column) => !content.includes(column));
-  const width = variables.length > 0 ? variables.length - unusedOf(variables).length : columnIds.length;
+  const width =
+    variables.length > 0 ? variables.filter((each) => isFitted(each) || each.isUsed).length : columnIds.length;
   // Stored lines are counted as cells only once they have been merged.
   const cells = stored && !data.census ? stored.lines.totals.kept : countCells(data);
   const sizes = { rows: rowIds.length, columns: width, cells };
@@ -118,6 +122,7 @@ export function reportOf(reading: Reading, variables = reading.data.variables): 
     ...sizes,
     categories: categories.map(({ column }) => String(column)),
     content,
+    design: (data.design ?? []).map(({ id, role }) => ({ column: String(id), role })),
     unused,
     notes,
   };
@@ -129,8 +134,8 @@ function viewOfReading({ data, table }: Reading): View {
   const read = (name: string, known: readonly Variable[] = []) => {
     const own = variablesById(variables);
     const differs = (variable: Variable) => {
-      const formOf = ({ type, levels, law, form, isUsed }: Variable) =>
-        JSON.stringify([type, levels, law, form, isUsed]);
+      const formOf = ({ type, levels, law, form, isUsed, roles }: Variable) =>
+        JSON.stringify([type, levels, law, form, isUsed, roles]);
       return formOf(variable) !== formOf(own.get(String(variable.id)) ?? variable);
     };
     return {

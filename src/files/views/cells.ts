@@ -29,15 +29,20 @@ function cellValue(text: string, decimal: Decimal): CellValue {
 function keepsText({ declared }: TypedTable, column: number, texts: string[], known?: Variable): boolean {
   const type = declared.get(column);
   if (NUMBER_TYPES.some((own) => own === type)) return false;
-  if (type === "text" || known?.isUsed) return true;
+  if (type === "text" || known?.isUsed || known?.holds === "level") return true;
   if (type === "category" || Array.isArray(type)) return !known?.levels?.some((level) => typeof level === "number");
   return known?.levels ? known.levels.every((level) => typeof level === "string") : areCodes(texts);
+}
+
+/** What a model's variable holds. */
+export function typeIn(known?: Variable): string | undefined {
+  return known?.holds ?? known?.type;
 }
 
 /** The format of a column's dates, if they are in a local one. `known` is its variable in a model. */
 export function dateFormatOf(typed: TypedTable, column: number, texts: string[], known?: Variable): string | undefined {
   const { sheet, declared, lineOf } = typed;
-  const type = declared.get(column) ?? known?.type;
+  const type = declared.get(column) ?? typeIn(known);
   if (!hasVariables(typed) || (type ?? "date") !== "date") return undefined;
   return detectDateFormat(sheet.file, {
     name: columnName(typed, column),

@@ -50,6 +50,7 @@ export interface TypedTable extends Header {
   records: string[][];
   /** By record. */
   ids: string[];
+  key: number[];
   variables: number[];
   /** The types that the options give some of `variables`. */
   declared: Map<number, DeclaredType>;

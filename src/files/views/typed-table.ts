@@ -53,7 +53,7 @@ function joinedByVariable({ records, lines }: Batch, row: number): Batch {
   return joined;
 }
 
-type Turned = Pick<TypedTable, "names" | "records" | "variables" | "lineOf"> & { key: number[] };
+type Turned = Pick<TypedTable, "names" | "records" | "key" | "variables" | "lineOf">;
 
 function turned(sheet: Sheet, { key, variables }: WideLayout, stored: Batch): Turned {
   if (!sheet.file.options?.transpose)
@@ -181,8 +181,8 @@ const MOST_STORED_LEVELS = 100;
 export async function typedTable(sheet: Sheet, layout: WideLayout, context: Context): Promise<TypedTable> {
   const { file } = sheet;
   const stored = await collect(sheet, layout);
-  const { key, ...own } = turned(sheet, layout, stored);
-  const { names, records, variables, lineOf } = own;
+  const own = turned(sheet, layout, stored);
+  const { key, names, records, variables, lineOf } = own;
   const parts = key.map((column) => {
     const texts = records.map((fields) => cleanField(fields[column]));
     return context.keepsFloatIds ? texts : withoutFloatMarks(texts);

@@ -3,6 +3,7 @@
 import { range } from "../../arrays.js";
 import { type Variable, variablesById } from "../../data/schema.js";
 import type { Filled } from "../../model/fill.js";
+import { hasEffectsRemoved } from "../../model/without-effects.js";
 import { codecOf } from "../../observe/variables.js";
 import { columnName } from "../base/columns.js";
 import { LINES_PER_PART } from "../base/errors.js";
@@ -65,9 +66,11 @@ export interface Filling {
   filled: Filled;
   grid: Filled["values"];
   isDraw?: boolean;
+  /** Then it takes the place of observed numbers too. */
+  lacksEffects?: boolean;
 }
 
-function fillerOf(table: TypedTable, variables: Variable[], { filled, grid, isDraw }: Filling): Filler {
+function fillerOf(table: TypedTable, variables: Variable[], { filled, grid, isDraw, lacksEffects }: Filling): Filler {
   const byId = variablesById(variables);
   const [rows, columns] = [filled.rows, filled.columns].map(
     (ids) => new Map(ids.map((id, place) => [String(id), place])),
@@ -85,7 +88,8 @@ function fillerOf(table: TypedTable, variables: Variable[], { filled, grid, isDr
     fillers.set(column, (id, text) => {
       const row = rows.get(id) as number;
       const isReading = isDraw && variable?.censored && !filled.observed[row][place];
-      const value = isReading || (isMissing(text) && !isKept(text)) ? grid[row][place] : null;
+      const isAdjusted = lacksEffects && variable && hasEffectsRemoved(variable);
+      const value = isReading || isAdjusted || (isMissing(text) && !isKept(text)) ? grid[row][place] : null;
       return value === null ? undefined : write(value);
     });
   }

@@ -1,6 +1,6 @@
 import { LIMITS, withinLimit } from "../../limits.js";
 import type { Filled } from "../../model/fill.js";
-import type { ReadOnlyModel } from "../../model/model.js";
+import type { ReadOnlyModel, ViewInfo } from "../../model/model.js";
 import { columnName } from "../base/columns.js";
 import type { FileFormat } from "../base/options.js";
 import type { Column } from "../formats/columnar.js";
@@ -104,12 +104,17 @@ export class DrawStack {
 }
 
 /** One for each set of rows. It is called `draws`, after its first table's name if there are several. */
-export function stacksOf(tables: Reading[], model: ReadOnlyModel, draws: number): DrawStack[] {
-  const setOf = ({ data }: Reading) => model.views.find(({ name }) => name === data.name)?.rowSet ?? data.rowSet;
+export function stacksOf(
+  tables: Reading[],
+  views: ViewInfo[],
+  source: Pick<ReadOnlyModel, "ids">,
+  draws: number,
+): DrawStack[] {
+  const setOf = ({ data }: Reading) => views.find(({ name }) => name === data.name)?.rowSet ?? data.rowSet;
   const sets = [...new Set(tables.map(setOf))];
   return sets.map((set) => {
     const readings = tables.filter((reading) => setOf(reading) === set);
     const name = sets.length > 1 ? `${readings[0].data.name.replace(/[\\/]/g, "-")}.draws` : "draws";
-    return new DrawStack(name, readings, model.ids(set).map(String), draws);
+    return new DrawStack(name, readings, source.ids(set).map(String), draws);
   });
 }

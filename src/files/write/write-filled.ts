@@ -5,7 +5,9 @@ import { LIMITS } from "../../limits.js";
 import { FILL_OPTIONS, type Filled, type FillOptions } from "../../model/fill.js";
 import { findView } from "../../model/lookup.js";
 import { fittedOf, type ReadOnlyModel } from "../../model/model.js";
+import { noEffectsError } from "../../model/without-effects.js";
 import { observationOf } from "../../observe/kinds.js";
+import type { Cohort } from "../../update/cohort.js";
 import { columnName } from "../base/columns.js";
 import { fileError } from "../base/errors.js";
 import { type FileFormat, FORMATS, formatOf, type InputFile, isGzipped, splitPath } from "../base/options.js";
@@ -24,7 +26,7 @@ import { stacksOf } from "./stacked-draws.js";
 
 export interface EncodedFile {
   view: string;
-  /** The input's file name, after its folders if another has the same. Interval bounds go to NAME.lower.EXT and NAME.upper.EXT, probabilities to NAME.probabilities.EXT, and draws to NAME.1.EXT and on. */
+  /** The input's file name, after its folders if another has the same. Interval bounds go to NAME.lower.EXT and NAME.upper.EXT, probabilities to NAME.probabilities.EXT, a table without its known effects to NAME.adjusted.EXT, and draws to NAME.1.EXT and on. */
   name: string;
   bytes: Uint8Array;
   /** What to know of how it is saved, to follow its name. */
@@ -42,6 +44,12 @@ export interface WriteOptions extends Omit<FillOptions, "draw"> {
   format?: FileFormat;
   /** @internal Hears of each table's draws. */
   onDraw?(view: string, drawn: Filled): void;
+}
+
+type Source = ReadOnlyModel | Cohort;
+
+function modelOf(source: Source): ReadOnlyModel {
+  return "model" in source ? source.model : source;
 }
 
 /** One file to write. */
@@ -80,12 +88,13 @@ function outputsWith(reading: Reading, model: ReadOnlyModel, suffix: string, fil
   }));
 }
 
-function outputsOf(reading: Reading, model: ReadOnlyModel, options: FillOptions): Output[] {
+function outputsOf(reading: Reading, source: Source, { removeEffects, ...options }: FillOptions): Output[] {
+  const model = modelOf(source);
   const { table, data } = reading;
   if (!table) return [];
   const outputs = (suffix: string, filled: Filled, grid?: Filled["values"]) =>
     grid ? outputsWith(reading, model, suffix, { filled, grid }) : [];
-  const filled = model.fill(data.name, {
+  const filled = source.fill(data.name, {
     ...options,
     interval: observationOf(data).isMeasured ? options.interval : undefined,
   });
@@ -98,10 +107,18 @@ function outputsOf(reading: Reading, model: ReadOnlyModel, options: FillOptions)
       cells.map((value, column) => (categories.has(filled.columns[column]) ? filled.values[row][column] : value)),
     );
   const hasLevels = model.types(data.name).some(({ column, type }) => type === "binary" || categories.has(column));
+  const { round, typical } = options;
+  const adjusted =
+    removeEffects &&
+    findView(fittedOf(model), data.name).effects &&
+    source.fill(data.name, { round, typical, removeEffects });
   return [
     ...outputs("", filled, filled.values),
     ...outputs(".lower", filled, bound(filled.lower)),
     ...outputs(".upper", filled, bound(filled.upper)),
+    ...(adjusted
+      ? outputsWith(reading, model, ".adjusted", { filled: adjusted, grid: adjusted.values, lacksEffects: true })
+      : []),
     ...(options.probabilities && hasLevels ? [{ ...probabilityRecords(table, filled), reading }] : []),
   ];
 }
@@ -216,7 +233,8 @@ async function encode(
         typeof field === "object" && typeof field.value === "number" && field.value % 1 !== 0;
       return type?.form === "integer" && type.scale === 0 && fields.some(isFraction);
     };
-    const rounded = suffix === "" ? columns.filter(isRounded).map(({ name }) => name) : [];
+    const rounded =
+      !(suffix in ROUNDINGS) && !/\d/.test(suffix) ? columns.filter(isRounded).map(({ name }) => name) : [];
     return {
       bytes: await sheet.patchable.patched(columns, ROUNDINGS[suffix] ?? Math.round).catch((error) => {
         const problem = `it cannot be written back with its own types (${error.message}). Write it in another format.`;
@@ -249,32 +267,35 @@ async function encodeOutput(read: ReadFiles, output: Output, options: WriteOptio
   };
 }
 
-/** Each wide file with its gaps filled by the model, in its own format, encoding and compression, or the given `format`. A workbook comes as CSV, unless that is `xlsx`. */
+/** Each wide file with its gaps filled by a model or a cohort, in its own format, encoding and compression, or the given `format`. A workbook comes as CSV, unless that is `xlsx`. */
 export async function encodeFilled(
   read: ReadFiles,
-  model: ReadOnlyModel,
+  source: ReadOnlyModel | Cohort,
   options: WriteOptions = {},
 ): Promise<EncodedFile[]> {
+  const model = modelOf(source);
   const { onDraw, ...given } = options ?? {};
   knownOptions("encodeFilled()", given, [...FILL_OPTIONS, "draws", "oneFile", "verbatim", "format"]);
   const { draws, oneFile, verbatim, format = "csv", ...filling } = given;
   oneOf("format", format, FORMATS);
   if (flag("oneFile", oneFile) && draws === undefined)
     throw new PcmfError("bad-option", "`oneFile` is for draws. Give `draws` too, or leave it out.");
+  if (flag("removeEffects", filling.removeEffects) && !fittedOf(model).views.some(({ effects }) => effects))
+    throw noEffectsError();
   const tables = read.readings.filter(({ table }) => table);
   const files = tables.map((): EncodedFile[] => []);
   const add = async (index: number, outputs: Output[]) => {
     for (const output of outputs) files[index].push(await encodeOutput(read, output, options));
   };
   if (draws === undefined) {
-    for (const [index, reading] of tables.entries()) await add(index, outputsOf(reading, model, filling));
+    for (const [index, reading] of tables.entries()) await add(index, outputsOf(reading, source, filling));
     return files.flat();
   }
   wholeNumber("draws", draws, 1, LIMITS.draws);
-  const stacks = oneFile ? stacksOf(tables, model, draws) : [];
+  const stacks = oneFile ? stacksOf(tables, model.views, source, draws) : [];
   // The tables of one draw are made together.
   for (const draw of range(draws, 1)) {
-    const fills = new Map(tables.map((reading) => [reading, model.fill(reading.data.name, { ...filling, draw })]));
+    const fills = new Map(tables.map((reading) => [reading, source.fill(reading.data.name, { ...filling, draw })]));
     for (const stack of stacks) stack.add(draw, fills);
     for (const [index, [reading, filled]] of [...fills].entries()) {
       onDraw?.(reading.data.name, filled);

@@ -3,6 +3,7 @@
 import { padded, sum } from "../../arrays.js";
 import { cellsIn } from "../../data/cells.js";
 import type { Graph, ViewSide } from "../../data/graph.js";
+import { dependenceIn } from "../../model/design.js";
 import type { Fitted } from "../../model/fitted.js";
 import { agreeOn } from "./agreement.js";
 import type { Span } from "./spans.js";
@@ -60,7 +61,15 @@ export class Sharing {
     const span = await spanOf(anchors);
     const agreeing: Use[] = [];
     for (const use of others)
-      if (agreeOn(factor, [span, await spanOf([use])], CLAIMS.falseAlarms / this.#tests)) agreeing.push(use);
+      if (
+        agreeOn(
+          factor,
+          [span, await spanOf([use])],
+          CLAIMS.falseAlarms / this.#tests,
+          dependenceIn(this.fitted, this.fitted.sets[set]),
+        )
+      )
+        agreeing.push(use);
     return agreeing;
   }
 

@@ -1,13 +1,17 @@
 // Finds the rules that every observed row of the tables obeys.
+
 import { evenlySpaced, range } from "../../arrays.js";
 import type { Pause } from "../../engine/pause.js";
 import { stepOf } from "../../model/bounds.js";
+import { seriesOf } from "../../model/design.js";
 import type { Fitted } from "../../model/fitted.js";
 import { countsOf } from "../../model/lines.js";
 import type { Rules } from "../../model/rules/rules.js";
+import type { ColumnName } from "../../model/table-columns.js";
 import { gatherTables, keyOf, nameOf, tableColumnsOf, tableSets } from "../../model/table-columns.js";
 import { filterRules, rulesKeptBy } from "../../update/rules.js";
 import { findConditions } from "./conditions.js";
+import { findConstants } from "./constants.js";
 import { findEquations } from "./equations.js";
 import { findOrders } from "./orders.js";
 import type { Sampled } from "./sampled.js";
@@ -43,7 +47,7 @@ function sampleOf(fitted: Fitted, set: number, { isIgnored }: Statements): Sampl
 }
 
 export async function findRules(fitted: Fitted, statements: Statements, pause: Pause): Promise<Rules | undefined> {
-  const found: Rules = { orders: [], equations: [], conditions: [] };
+  const found: Rules = { orders: [], equations: [], conditions: [], constants: [] };
   const sampledSets = new Set<number>();
   for (const set of tableSets(fitted)) {
     const columns = sampleOf(fitted, set, statements);
@@ -53,16 +57,21 @@ export async function findRules(fitted: Fitted, statements: Statements, pause: P
     const members = equations.map((equation) => equation.columns.map(keyOf));
     const isNew = (rule: Rules[keyof Rules][number]) =>
       !members.some((keys) => rule.columns.every((name) => keys.includes(keyOf(name))));
+    const constants = findConstants(seriesOf(fitted.sets[set]), columns);
+    const isConstant = (name: ColumnName) => constants.some(({ columns: [own] }) => keyOf(own) === keyOf(name));
+    found.constants = found.constants.concat(constants);
     found.equations = found.equations.concat(equations);
     found.orders = found.orders.concat((await findOrders(columns, pause)).filter(isNew));
     found.conditions = found.conditions.concat(
-      (await findConditions(columns, pause)).filter((rule) => rule.value === null || isNew(rule)),
+      (await findConditions(columns, pause)).filter((rule) =>
+        rule.value === null ? !isConstant(rule.columns[1]) : isNew(rule),
+      ),
     );
   }
   const kept = rulesKeptBy({ ...fitted, rules: found }, (set) =>
     sampledSets.has(set) ? fitted.sets[set].ids.keys() : [],
   );
-  const { orders = [], equations = [], conditions = [] } = kept ?? {};
+  const { orders = [], equations = [], conditions = [], constants = [] } = kept ?? {};
   const isUnstated = (rule: Rules["conditions"][number]) =>
     !statements.blanks.some(
       ({ columns, levels }) =>
@@ -70,7 +79,7 @@ export async function findRules(fitted: Fitted, statements: Statements, pause: P
         rule.levels.every((level) => levels.includes(level)),
     );
   return filterRules(
-    { orders, equations, conditions: [...statements.blanks, ...conditions.filter(isUnstated)] },
+    { orders, equations, constants, conditions: [...statements.blanks, ...conditions.filter(isUnstated)] },
     () => true,
   );
 }

@@ -2,8 +2,11 @@
 import { deviation, mean } from "../../arrays.js";
 import type { Pause } from "../../engine/pause.js";
 import type { Order } from "../../model/rules/rules.js";
-import { nameOf } from "../../model/table-columns.js";
+import { keyOf, nameOf } from "../../model/table-columns.js";
 import { FALSE_RULES, FEWEST_ROWS, type Sampled } from "./sampled.js";
+
+/** Columns that move together, as genes do in batches, have many orders. Only a gap within this many deviations of 0 then shows a rule. */
+const PRESSING = 1.25;
 
 /** How often a value of the first column is above one of the second, were they unrelated. */
 function shareAbove({ sorted: first }: Sampled, { sorted: second }: Sampled): number {
@@ -37,5 +40,10 @@ export async function findOrders(all: Sampled[], pause: Pause): Promise<Order[]>
     orders.push(...others.flatMap((higher) => orderOf(lower, higher, columns.length ** 2) ?? []));
     await pause();
   }
-  return orders;
+  const dates = new Set(
+    columns.filter(({ variable }) => variable.type === "date").map((column) => keyOf(nameOf(column))),
+  );
+  const isSure = ({ columns: [first], meanGap, gapDeviation }: Order) =>
+    dates.has(keyOf(first)) || meanGap < PRESSING * gapDeviation;
+  return orders.length > columns.length ? orders.filter(isSure) : orders;
 }

@@ -1,5 +1,7 @@
 // An interval is a multiple of the predicted deviation: the one that covered as many of the hidden numbers.
+
 import { range } from "../../arrays.js";
+import type { Situation } from "../../model/fitted.js";
 import type { Conclusion } from "./conclude.js";
 
 /** One for each percent. */
@@ -26,15 +28,16 @@ function ratiosOf({ rows, guesses, errorScale = 1 }: Conclusion): number[] {
 /** The quantiles of |error| / deviation for each of all views' conclusions that has enough. */
 export function calibrate(conclusions: Conclusion[]): Map<Conclusion, Float32Array | undefined> {
   const ratios = conclusions.map(ratiosOf);
-  const [present, absent] = ["present", "absent"].map((wanted) => {
+  const pooledIn = (wanted: Situation) => {
     const together = ratios.filter((_, n) => conclusions[n].situation === wanted).flat();
     return together.length >= ENOUGH_TOGETHER ? quantilesOf(together) : undefined;
-  });
-  const pooled = { present, absent: absent ?? present };
+  };
+  const situations = new Set(conclusions.map(({ situation }) => situation));
+  const pooled = new Map(Array.from(situations, (situation) => [situation, pooledIn(situation)]));
   return new Map(
     conclusions.map((each, n) => [
       each,
-      ratios[n].length >= ENOUGH_ALONE ? quantilesOf(ratios[n]) : pooled[each.situation],
+      ratios[n].length >= ENOUGH_ALONE ? quantilesOf(ratios[n]) : (pooled.get(each.situation) ?? pooled.get("present")),
     ]),
   );
 }

@@ -1,5 +1,5 @@
 // Turns a view's chosen entrants into its stacks, and scores them.
-import { sum } from "../../arrays.js";
+import { mean, sum } from "../../arrays.js";
 import type { FittedView, Situation } from "../../model/fitted.js";
 import { TRAINERS } from "../../predictors/trainers.js";
 import type { Guess, HiddenRow } from "../validation/hidden-rows.js";
@@ -46,10 +46,12 @@ function scored(validation: Validation, view: FittedView, weighted: Weighted): O
   if (!known?.leftOut) return { ...weighted, score: scoreOf(validation, weighted) };
   const byItself = lossOf({ rows, guesses: rows.map((row) => stackedGuess(view, row, [known], [1])) });
   const cells = sum(rows.map(({ weights }) => sum(weights)));
+  // Its score is over the deviation of what any known effects leave.
+  const score = known.leftOut.score * (view.effects ? Math.sqrt(mean(view.effects.variances)) : 1);
   return {
     ...weighted,
-    score: known.leftOut.score * (Math.sqrt(lossOf(weighted) / byItself) || 1),
-    errorScale: (known.leftOut.score * view.spread) / Math.sqrt(byItself / cells) || 1,
+    score: score * (Math.sqrt(lossOf(weighted) / byItself) || 1),
+    errorScale: (score * view.spread) / Math.sqrt(byItself / cells) || 1,
   };
 }
 
@@ -65,23 +67,17 @@ function firstToGain(validation: Validation, view: FittedView, situation: Situat
   const gaining = all.find(({ score = 0 }) => score < NO_BETTER) ?? (allows(settings, "means") ? undefined : all[0]);
   if (gaining && !givesOnlyMeans) return { ...gaining, situation };
   const { rows } = options[0];
-  return {
-    situation,
-    rows,
-    entrants: [],
-    weights: [],
-    guesses: rows.map((row) => row.baseline),
-    score: 1,
-    givesMeans: true,
-  };
+  const guesses = rows.map(({ baseline, shifts }) => ({ ...baseline, means: shifts ?? baseline.means }));
+  const score = view.effects ? scoreOf(validation, { rows, guesses }) : 1;
+  return { situation, rows, entrants: [], weights: [], guesses, score, givesMeans: true };
 }
 
-/** `conclusions` are in the order in which a row tries them. `loneScore` is that of scattered gaps without the other views. */
+/** `conclusions` are in the order in which a row tries them. Those `ofSeries` are for rows of new groups and for empty rows. `unlinkedScore` is that of scattered gaps without the other views. */
 export function conclude(
   validation: Validation,
   view: FittedView,
   options: Entrant[][],
-): { conclusions: Conclusion[]; entrants: Entrant[]; loneScore?: number } {
+): { conclusions: Conclusion[]; ofSeries: Conclusion[]; entrants: Entrant[]; unlinkedScore?: number } {
   const [present, absent] = ["present", "absent"].map((wanted) =>
     validation.rows.filter(({ situation }) => situation === wanted),
   );
@@ -95,20 +91,25 @@ export function conclude(
       .reduce((best, next) => (lossOf(next.stack) < lossOf(best.stack) ? next : best));
   const linked = bestOf((option) => option);
   const isFittedAlone = options[0].some(({ member }) => member === "alone");
-  const lone = isFittedAlone ? bestOf((option) => option.filter(({ isLinked }) => !isLinked)) : undefined;
-  const { option: entrants, stack } = lone && lossOf(lone.stack) < lossOf(linked.stack) ? lone : linked;
+  const unlinked = isFittedAlone ? bestOf((option) => option.filter(({ isLinked }) => !isLinked)) : undefined;
+  const { option: entrants, stack } = unlinked && lossOf(unlinked.stack) < lossOf(linked.stack) ? unlinked : linked;
   const conclusions = [firstToGain(validation, view, "present", [stack])];
-  const loneScore = lone && firstToGain(validation, view, "present", [lone.stack]).score;
+  const unlinkedScore = unlinked && firstToGain(validation, view, "present", [unlinked.stack]).score;
+  const ofSeries = (["lone", "empty"] as const).flatMap((situation) => {
+    const rows = validation.rows.filter((row) => row.situation === situation);
+    const weighted = stackOf(entrants, rows);
+    return scoreOf(validation, weighted) === undefined ? [] : firstToGain(validation, view, situation, [weighted]);
+  });
   // One that leaves rows out serves only those that are like its own, and the rest need a stack without it.
   const partial = entrants.filter(({ leftOut }) => leftOut);
   const served = absent.filter((row) => partial.length > 0 && partial.every(({ guesses }) => guesses.has(row)));
   if (served.length > 0) {
     const first = firstToGain(validation, view, "absent", [stackOf(entrants, served), stackOf(partial, served)]);
     conclusions.push(first);
-    if (!first.entrants.some(({ leftOut }) => leftOut)) return { conclusions, entrants, loneScore };
+    if (!first.entrants.some(({ leftOut }) => leftOut)) return { conclusions, ofSeries, entrants, unlinkedScore };
   }
   const general = entrants.filter(({ leftOut }) => !leftOut);
   const last = firstToGain(validation, view, "absent", [stackOf(general, absent)]);
   if (last.score !== undefined || conclusions.length > 1) conclusions.push(last);
-  return { conclusions, entrants, loneScore };
+  return { conclusions, ofSeries, entrants, unlinkedScore };
 }

@@ -54,12 +54,14 @@ export async function enter(
 ): Promise<Entrant> {
   const { isCorrection, predict } = PREDICTORS[member];
   const entrant: Entrant = { ...candidate, member, isCorrection, states: [], guesses: new Map() };
+  const serves = ({ situation }: HiddenRow) =>
+    candidate.situations.includes(situation === "lone" ? "present" : situation);
   for (const [trial, { fitted, hidden }] of trials.entries()) {
     const context = { fitted, view: fitted.views[index], members: statesOf(chosen, trial) };
     const training = { ...context, setup, hidden: hidden[index] };
     const state = candidate.leftOut ?? (await TRAINERS[member].train(training, candidate.config, earlier));
     entrant.states.push(state);
-    const served = rows.filter((row) => row.trial === trial && candidate.situations.includes(row.situation));
+    const served = rows.filter((row) => row.trial === trial && serves(row));
     await mapWithPauses(setup.pause, served, (row) => {
       // What a trial's cells did not bear out is left to the factors.
       const prediction = candidate.leftOut

@@ -64,19 +64,25 @@ async function stackMeasured(
   const { setup, index } = validation;
   const view = fitted.views[index];
   const options = await selectMembers(validation, { fitted, view, members: {}, setup });
-  const { conclusions, entrants, loneScore } = conclude(validation, view, options);
+  const { conclusions, ofSeries, entrants, unlinkedScore } = conclude(validation, view, options);
   const [present, absent] = conclusions;
-  view.stacks = conclusions.map((conclusion) => ({ situation: conclusion.situation, weights: weightsOf(conclusion) }));
-  if (!absent) view.stacks.push(unvalidatedStack(present));
+  const stackOf = (conclusion: Conclusion): Stack => ({
+    situation: conclusion.situation,
+    weights: weightsOf(conclusion),
+  });
+  view.stacks = [...conclusions.map(stackOf), ...(absent ? [] : [unvalidatedStack(present)]), ...ofSeries.map(stackOf)];
   await trainMembers(setup, fitted, view, configsOf(entrants), lastTrial(validation, entrants));
-  if (hasLevels(view.schema)) view.sharpening = chooseSharpening(fitted, view, conclusions.slice(0, 2));
+  if (hasLevels(view.schema))
+    view.sharpening = chooseSharpening(fitted, view, [...conclusions.slice(0, 2), ...ofSeries]);
   if (!observationOf(view).hasVariables) await chooseRanker(validation, fitted, []);
   const scores = {
     scatteredGaps: present.score,
     absentRows: absent?.score,
-    linkingGain: loneScore && present.score !== undefined ? 1 - present.score / loneScore : undefined,
+    newGroups: ofSeries.find(({ situation }) => situation === "lone")?.score,
+    emptyRows: ofSeries.find(({ situation }) => situation === "empty")?.score,
+    linkingGain: unlinkedScore && present.score !== undefined ? 1 - present.score / unlinkedScore : undefined,
   };
-  return { scores, conclusions };
+  return { scores, conclusions: [...conclusions, ...ofSeries] };
 }
 
 /** A warm start has too few cells that the earlier model did not learn from to choose by, so that model's choices stand. */
@@ -104,10 +110,10 @@ async function inherit(validation: Validation, fitted: Fitted, earlier: Fitted):
 
 function reported({ name, stacks = [] }: FittedView, scores: Scores): HeldOutScores[] {
   const given = Object.entries(scores).filter(([, value]) => value !== undefined);
-  const stackOf = { scatteredGaps: stacks[0], absentRows: stacks[1] };
-  const weights = Object.entries(stackOf)
-    .filter(([score, stack]) => stack && given.some(([key]) => key === score))
-    .map(([score, stack]) => [score, stack.weights]);
+  const situations = { scatteredGaps: "present", absentRows: "absent", newGroups: "lone", emptyRows: "empty" };
+  const weights = Object.entries(situations)
+    .map(([score, wanted]) => [score, stacks.find(({ situation }) => situation === wanted)?.weights])
+    .filter(([score, found]) => found && given.some(([key]) => key === score));
   const found = {
     view: name,
     ...Object.fromEntries(given),
@@ -122,7 +128,7 @@ export async function stackViews(setup: Setup, fitted: Fitted, trials: Trial[]):
   const concluded = new Map<FittedView, Conclusion[]>();
   for (const [index, view] of fitted.views.entries()) {
     const { isMeasured } = observationOf(view);
-    const rows = isMeasured ? await hiddenRowsOf(fitted, trials, index, setup.pause) : [];
+    const rows = isMeasured ? await hiddenRowsOf(fitted, trials, index, setup) : [];
     const validation = { setup, index, trials, rows };
     if (setup.earlier) heldOut.push(...reported(view, await inherit(validation, fitted, setup.earlier)));
     else if (isMeasured) {
@@ -137,7 +143,9 @@ export async function stackViews(setup: Setup, fitted: Fitted, trials: Trial[]):
   }
   const quantiles = calibrate([...concluded.values()].flat());
   for (const [view, conclusions] of concluded)
-    for (const [n, stack] of view.stacks?.entries() ?? [])
-      stack.quantiles = quantiles.get(conclusions[n] ?? conclusions[0]);
+    for (const [n, stack] of view.stacks?.entries() ?? []) {
+      const own = [conclusions[n], ...conclusions].find((each) => each?.situation === stack.situation);
+      stack.quantiles = quantiles.get(own ?? conclusions[0]);
+    }
   return heldOut;
 }

@@ -42,7 +42,10 @@ export function stackedGuess(view: FittedView, row: HiddenRow, entrants: Entrant
   return {
     means: row.factors.means.map((fromFactors, n) => {
       const { unit } = trainedColumn(view, row.columns[n]);
-      return toFitted({ ...unit, limit: 0 }, toValue(unit, stackedMean(terms, n, fromFactors)));
+      return toFitted(
+        { ...unit, limit: 0 },
+        toValue(unit, stackedMean(terms, n, fromFactors) + (row.shifts?.[n] ?? 0)),
+      );
     }),
     deviations: row.factors.deviations.map((fromFactors, n) => stackedDeviation(terms, n, fromFactors)),
   };
@@ -53,7 +56,9 @@ function momentsOf(rows: HiddenRow[], entrants: Entrant[]): Small[] {
   return rows.map((row) => {
     const errors = entrants.map(({ guesses, isCorrection }) =>
       (guesses.get(row) as Guess).means.map((guess, n) =>
-        isCorrection ? -guess || 0 : row.truths[n] - (Number.isNaN(guess) ? row.factors.means[n] : guess),
+        isCorrection
+          ? -guess || 0
+          : row.truths[n] - (row.shifts?.[n] ?? 0) - (Number.isNaN(guess) ? row.factors.means[n] : guess),
       ),
     );
     const weighted = errors.map((some) => some.map((error, n) => row.weights[n] * error));

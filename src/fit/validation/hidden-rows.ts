@@ -1,10 +1,12 @@
 // The hidden cells as a model that never saw them meets them.
+
 import { sum } from "../../arrays.js";
 import { toFitted, unitAt } from "../../data/units.js";
-import { mapWithPauses, type Pause } from "../../engine/pause.js";
+import { mapWithPauses } from "../../engine/pause.js";
 import { withScratch } from "../../engine/scratch.js";
 import { trainedColumn } from "../../model/columns.js";
-import type { Fitted, FittedView, LineCells, Situation } from "../../model/fitted.js";
+import { hasCompany, placeOfRole, rowDesignOf } from "../../model/design.js";
+import type { Fitted, FittedSet, FittedView, LineCells, Situation } from "../../model/fitted.js";
 import { THIN_CELLS } from "../../model/intervals.js";
 import { countsOf, lineOf } from "../../model/lines.js";
 import { remembered, setOn, variablesOf } from "../../model/lookup.js";
@@ -12,7 +14,9 @@ import { factorPredictions } from "../../model/predict.js";
 import { gather } from "../../model/solve-one.js";
 import { type Subject, trainedSubject } from "../../model/subject.js";
 import { observationOf } from "../../observe/kinds.js";
+import type { Setup } from "../job.js";
 import { type Hidden, hiddenCells } from "./hide.js";
+import { shiftsWithoutEach } from "./left-out-effects.js";
 
 /** A fit without some cells, whose lines and counts leave them out. */
 export interface Trial {
@@ -36,6 +40,8 @@ export interface HiddenRow {
   columns: Int32Array;
   /** Their fitted numbers. */
   truths: Float64Array;
+  /** What any known effects add to each, if they are learned without it. The guesses are of the rest. */
+  shifts?: Float64Array;
   /** Each cell's weight in a score. A category's levels share the weight of one number. */
   weights: Float64Array;
   /** Whether each cell is a number whose unit is well known, and so says how wide intervals must be. */
@@ -98,6 +104,12 @@ function keptSubject(fitted: Fitted, set: number, place: number): Subject {
   return subjects.get(place) as Subject;
 }
 
+/** The row as if it were folded in, with a group that is new. */
+function withoutGroup(set: FittedSet, subject: Subject): Subject {
+  const design = rowDesignOf(set, subject.place).with(placeOfRole(set, "group"), undefined);
+  return { ...subject, place: -1, design };
+}
+
 /** By unit: the mean fitted number of the cells that are shown. That of all cells is 0. */
 function shownMeans(fitted: Fitted, view: FittedView, hidden: Hidden): Float64Array {
   const { hasVariables } = observationOf(view);
@@ -129,29 +141,41 @@ function describeColumns(fitted: Fitted, view: FittedView): { weight: number; ca
 }
 
 /** Those of the measured view at `index`, over all trials. `whole` has all the cells. */
-export async function hiddenRowsOf(whole: Fitted, trials: Trial[], index: number, pause: Pause): Promise<HiddenRow[]> {
+export async function hiddenRowsOf(
+  whole: Fitted,
+  trials: Trial[],
+  index: number,
+  { pause, data }: Setup,
+): Promise<HiddenRow[]> {
   const described = describeColumns(whole, whole.views[index]);
+  const leftOutShifts = shiftsWithoutEach(whole, whole.views[index], data.dataset.views[index].hasAddedNoise);
   const rows: HiddenRow[] = [];
   for (const [trial, { fitted, hidden }] of trials.entries()) {
     const view = fitted.views[index];
     const means = shownMeans(fitted, view, hidden[index]);
     await mapWithPauses(pause, [...hidden[index]], ([place, cells]) => {
-      const subject = keptSubject(fitted, view.placements[0].set, place);
+      const kept = keptSubject(fitted, view.placements[0].set, place);
+      const isLone = hidden[index].lone?.get(place);
+      const subject = isLone ? withoutGroup(setOn(fitted, view, 0), kept) : kept;
+      const isEmpty = subject.lines().every(({ values }) => values.length === 0);
+      const isPresent = countsOf(view, fitted)[0][place] > 0;
       // A row that has been hidden from all its views says nothing about predicting one cell from others.
-      if (subject.lines().every(({ values }) => values.length === 0)) return;
+      if (isLone === false || (isEmpty && !hasCompany(setOn(fitted, view, 0), subject))) return;
       const columns = Int32Array.from(cells, (cell) => view.columns[cell]);
       const { numbers, deviations } = withScratch((workspace) => {
         const vectors = gather(workspace, fitted, setOn(fitted, view, 1), columns);
         return factorPredictions(workspace, fitted, view, subject, vectors, (n) => columns[n]);
       });
       const descriptions = Array.from(columns, (column) => described[column] ?? described[0]);
+      const truths = numbers.map((_, n) => toFitted(trainedColumn(view, columns[n]).unit, view.values[cells[n]]));
       rows.push({
         trial,
         place,
         subject,
-        situation: countsOf(view, fitted)[0][place] > 0 ? "present" : "absent",
+        situation: isPresent ? (isLone ? "lone" : "present") : isEmpty ? "empty" : "absent",
         columns,
-        truths: numbers.map((_, n) => toFitted(trainedColumn(view, columns[n]).unit, view.values[cells[n]])),
+        truths,
+        shifts: leftOutShifts?.(place, columns, truths),
         weights: numbers.map((_, n) => descriptions[n].weight),
         calibrates: descriptions.map(({ calibrates }) => calibrates),
         baseline: {

@@ -1,12 +1,17 @@
 // Chooses the cells on which a fit is validated. They are hidden the way cells are missing: at random within rows, and as
 // whole rows where rows lack a view, or new ones may. What goes missing together is hidden together.
+
 import { range, sum } from "../../arrays.js";
 import { countOccupied, countPerRow, countsIn } from "../../data/cells.js";
 import type { Dataset, JoinedView } from "../../data/dataset.js";
 import { mapWithPauses, type Pause } from "../../engine/pause.js";
+import type { Series } from "../../model/design.js";
+import { seriesOf } from "../../model/design.js";
 import { observationOf } from "../../observe/kinds.js";
 import { type Random, shuffled } from "../../random.js";
 import { hideNewRows, hidePairs } from "./hide-pairs.js";
+import type { SeriesSample } from "./hide-series.js";
+import { hasCells, runsLike, sampleSeries } from "./hide-series.js";
 import { VALIDATION, type ValidationPlan } from "./plan.js";
 import { bundlesOf, missingTogether } from "./together.js";
 
@@ -14,11 +19,16 @@ import { bundlesOf, missingTogether } from "./together.js";
 export interface Hidden extends Map<number, number[]> {
   /** By row of a view with times: the time from which its events are hidden, even those that repeat a cell which is shown. */
   since?: Map<number, number>;
+  /** The rows that stand for those of new groups. Only those that are `true` are scored. */
+  lone?: Map<number, boolean>;
 }
 
 /** More cells of a wide view, or more whole rows in a trial, add time and little else. */
 const MOST_CELLS = 20_000;
 const MOST_WHOLE_ROWS = 80;
+
+/** Rows of one series are much alike, so this many times as many are taken. */
+const SERIES_ROWS = 3;
 
 /** The hidden categories from which probabilities are calibrated. */
 const WANTED_CATEGORIES = 1000;
@@ -38,13 +48,13 @@ function hide(hidden: Hidden, row: number, cells: number[]): void {
 }
 
 /** The cells of each of a row's bundles. */
-function bundledCells(view: JoinedView, row: number, bundles?: Int32Array): number[][] {
+function bundledCells(view: JoinedView, row: number, bundles?: Int32Array): Map<number, number[]> {
   const byBundle = new Map<number, number[]>();
   for (const cell of cellsOf(view, row)) {
     const bundle = bundles?.[view.columns[cell]] ?? cell;
     byBundle.get(bundle)?.push(cell) ?? byBundle.set(bundle, [cell]);
   }
-  return [...byBundle.values()];
+  return byBundle;
 }
 
 /** The share s of rows that scattered gaps leave with a cell, given the density in those: s = 1 − (1 − s · density)^columns. */
@@ -91,6 +101,52 @@ function hideAcrossTables({ views }: Dataset, bundles: Map<JoinedView, Int32Arra
         }
 }
 
+/** One in `cycle` of each bundle's cells goes to each trial: in runs, or in new groups for all their rows. */
+function hideInSeries(
+  view: JoinedView,
+  bundles: Int32Array,
+  series: Series,
+  sample: SeriesSample,
+  trials: Hidden[],
+  cycle: number,
+  random: Random,
+): void {
+  const { stretches, newGroups } = sample;
+  const cells = new Map(
+    [...stretches, ...newGroups].flatMap((rows) =>
+      Array.from(rows, (row) => [row, bundledCells(view, row, bundles)] as const),
+    ),
+  );
+  for (const bundle of new Set(bundles)) {
+    const isGap = (row: number) => hasCells(view, row) && !cells.get(row)?.has(bundle);
+    const wholeGroups = newGroups.map((rows) => ({ rows, turn: random.uniform() }));
+    for (const { rows, turn } of [...runsLike(stretches, isGap, series, random), ...wholeGroups]) {
+      const trial = trials[Math.floor(turn * cycle)];
+      for (const row of trial ? rows : []) hide(trial, row, cells.get(row)?.get(bundle) ?? []);
+    }
+  }
+  const lone = new Map(newGroups.flatMap((rows) => Array.from(rows, (row, n) => [row, n < VALIDATION.rows] as const)));
+  for (const trial of trials) trial.lone = lone;
+}
+
+/** Hides some rows from all the tables of their set, half as often as a cell. */
+function hideEmptyRows(
+  { views }: Dataset,
+  set: number,
+  series: Series,
+  { stretches }: SeriesSample,
+  byTrial: Hidden[][],
+  random: Random,
+): void {
+  const tables = views.filter((view) => view.sets[0] === set && observationOf(view).hasVariables);
+  const isEmpty = (row: number) => !tables.some((table) => hasCells(table, row));
+  for (const { rows, turn } of runsLike(stretches, isEmpty, series, random)) {
+    const trial = byTrial[Math.floor(turn * 2 * VALIDATION.folds)];
+    for (const table of trial ? tables : [])
+      for (const row of rows) hide(trial[views.indexOf(table)], row, cellsOf(table, row));
+  }
+}
+
 /** By trial, then by view. */
 export async function chooseHidden(
   dataset: Dataset,
@@ -101,6 +157,7 @@ export async function chooseHidden(
 ): Promise<Hidden[][]> {
   const { views } = dataset;
   const orders: Int32Array[] = [];
+  const samples: SeriesSample[] = [];
   const bundles = bundlesByView(dataset);
   const byTrial = range(plan.trials).map(() => views.map((): Hidden => new Map()));
   const absences: { trial: Hidden[]; row: number; views: JoinedView[] }[] = [];
@@ -124,13 +181,29 @@ export async function chooseHidden(
     const scattered = present.subarray(0, Math.max(plan.rows, Math.ceil((rowsWorth * folds) / plan.trials) || 0));
     // Bundles are dealt out in turn, so that each trial hides an even share of every row.
     const cycle = Math.max(folds, Math.ceil(sum(scattered.map((row) => counts[row])) / MOST_CELLS));
+    const series = bundles.has(view) ? seriesOf(dataset.sets[set]) : undefined;
     let turn = 0;
-    await mapWithPauses(pause, [...scattered], (row) => {
-      const bundled = bundledCells(view, row, bundles.get(view));
+    await mapWithPauses(pause, series ? [] : [...scattered], (row) => {
+      const bundled = [...bundledCells(view, row, bundles.get(view)).values()];
       const hands = trials.map((): number[] => []);
       for (const place of shuffled(bundled.length, random)) hands[turn++ % cycle]?.push(...bundled[place]);
       for (const [trial, hand] of hands.entries()) hide(trials[trial], row, hand);
     });
+    if (series) {
+      const isFirst = !samples[set];
+      samples[set] ??= sampleSeries(series, SERIES_ROWS * Math.max(scattered.length, plan.rows), wholeRows, random);
+      // Each hidden cell makes its neighbours' gaps harder than real ones.
+      hideInSeries(
+        view,
+        bundles.get(view) as Int32Array,
+        series,
+        samples[set],
+        trials,
+        Math.max(cycle, VALIDATION.folds),
+        random,
+      );
+      if (isFirst && wholeRows) hideEmptyRows(dataset, set, series, samples[set], byTrial, random);
+    }
     if (!wholeRows || !hidesWholeRows(dataset, view)) continue;
     // A stack's weights need more rows than a score does, which a trial of its own can spare.
     const rowFolds = plan.way === "separate" ? Math.max(plan.trials, VALIDATION.smallFolds) : folds;

@@ -1,7 +1,9 @@
 // A fit takes rows as independent. Where they are plainly not, both it and its validation would be fooled, so it learns from
 // data in which they are: copies of a row are left out, and noise is put back where centring in groups has taken it away.
 // The model then gets the rows as they were given.
+
 import { evenlySpaced, range, sum } from "../../arrays.js";
+import type { EntitySet } from "../../data/dataset.js";
 import { type JoinedView, withEntities } from "../../data/dataset.js";
 import { fromScale, toFitted, toScale, type Units, unitAt } from "../../data/units.js";
 import { invertDefinite } from "../../linalg/definite.js";
@@ -15,6 +17,7 @@ import { observationOf } from "../../observe/kinds.js";
 import { columnGroups } from "../../observe/variables.js";
 import { createRandom, type Random } from "../../random.js";
 import { changeMembers } from "../../update/members.js";
+import { withoutEffects } from "../effects.js";
 import type { Prepared } from "../prepare.js";
 import { withRegressionScratch } from "../scratch.js";
 import { originalsOf } from "./copies.js";
@@ -30,13 +33,14 @@ function occupiedRowsOf({ starts }: JoinedView): number[] {
 }
 
 /** The values of a wide table, with noise in each direction in which its rows sum to 0. Undefined if there is none. */
-function withLostNoise(view: JoinedView, units: Units, random: Random): Float64Array | undefined {
+function withLostNoise(view: JoinedView, set: EntitySet, units: Units, random: Random): Float64Array | undefined {
   const { starts, columns, values } = view;
   const rows = occupiedRowsOf(view);
   const groups = columnGroups(view);
   const numeric = range(groups.length).filter((column) => groups[column] < 0 && units.scales[column] > 0);
   if (rows.length > MOST_ROWS || rows.length < 4 || numeric.length <= rows.length + 1) return undefined;
   const sampled = new Map(evenlySpaced(numeric, COLUMNS_PER_ROW * rows.length).map((column, n) => [column, n]));
+  const left = withoutEffects(view, set, units).values;
   const found = withRegressionScratch((workspace) => {
     const transposed = allocateDense(workspace, sampled.size, rows.length);
     const floats = floatsOf(workspace, transposed);
@@ -44,7 +48,7 @@ function withLostNoise(view: JoinedView, units: Units, random: Random): Float64A
       for (let cell = starts[row]; cell < starts[row + 1]; cell++) {
         const place = sampled.get(columns[cell]);
         if (place !== undefined)
-          floats[(place * transposed.stride) / 4 + n] = toFitted(unitAt(units, columns[cell]), values[cell]);
+          floats[(place * transposed.stride) / 4 + n] = toFitted(unitAt(units, columns[cell]), left[cell]);
       }
     const gram = crossProduct(workspace, transposed, transposed);
     const lost = dependenciesOf(gram);
@@ -80,20 +84,26 @@ export function independentRows(given: Prepared, { mode, seed }: Settings): Inde
   const asGiven = { data: given, restore: (fitted: Fitted) => fitted };
   if (mode === "fixed") return asGiven;
   const { sets, views } = given.dataset;
-  const originals = given.graph.sides.map((sides) => {
+  const originals = given.graph.sides.map((sides, set) => {
     const areTables = sides.every(({ view, side }) => side === 0 && observationOf(views[view]).hasVariables);
-    return areTables ? originalsOf(sides.map(({ view }) => views[view])) : undefined;
+    return areTables && !sets[set].design ? originalsOf(sides.map(({ view }) => views[view])) : undefined;
   });
   const kept = originals.map((rows) => rows && range(rows.length).filter((row) => rows[row] === row));
   const distinct = kept.some(Boolean) ? withEntities(given.dataset, kept) : given.dataset;
   const random = createRandom(seed, "lost noise");
   const noisy = distinct.views.map((view, index) =>
-    observationOf(view).hasVariables ? withLostNoise(view, given.scalings[index].units, random) : undefined,
+    observationOf(view).hasVariables
+      ? withLostNoise(view, distinct.sets[view.sets[0]], given.scalings[index].units, random)
+      : undefined,
   );
   if (distinct === given.dataset && !noisy.some(Boolean)) return asGiven;
   const dataset = {
     ...distinct,
-    views: distinct.views.map((view, index) => ({ ...view, values: noisy[index] ?? view.values })),
+    views: distinct.views.map((view, index) => ({
+      ...view,
+      values: noisy[index] ?? view.values,
+      hasAddedNoise: noisy[index] !== undefined,
+    })),
   };
   const restore = (fitted: Fitted) => {
     const origins = sets.map(({ ids }, set) => {

@@ -2,15 +2,20 @@
 //
 // An outcome is a column with curves or products among its terms. It is no predictor of the columns before it. Their draws
 // are weighted by its likelihood instead, so that they agree with those terms: substantive-model-compatible imputation.
-import { sum } from "../../arrays.js";
+import { mean, sum } from "../../arrays.js";
 import { withScratch } from "../../engine/scratch.js";
 import type { Workspace } from "../../engine/workspace.js";
 import type { Random } from "../../random.js";
+import type { Series } from "../design.js";
 import { allowanceOf, demandedOf, narrowed } from "../rules/allowance.js";
 import { balanceRows } from "./balance.js";
 import { Completion, type Setting } from "./completion.js";
 import { type Conditional, drawConditional, type Memory, newMemory, placeOfCode } from "./conditional.js";
 import { type Form, predictOne } from "./design.js";
+import type { Term } from "./features.js";
+import type { Walk } from "./likeness.js";
+import { Likeness } from "./likeness.js";
+import type { Mixed } from "./mixed.js";
 import { calibrateCodes, drawCode, type OpenCell, weighCodes } from "./sampling.js";
 import type { Group } from "./selection.js";
 
@@ -19,6 +24,8 @@ export interface Plan extends Setting {
   groups: Map<number, Group[]>;
   outcomes: number[];
   sweeps: number;
+  /** Where rows have groups or times. `terms` has each column's features for what its rows have in common. */
+  alike?: { series: Series; walk: Walk; terms: Map<number, Term[]> };
   start(random: Random): Float64Array[];
 }
 
@@ -41,6 +48,8 @@ class Chain {
   readonly #turns: Map<number, number>;
   /** The columns that any outcome may depend on. */
   readonly #informed: Set<number>;
+  /** Those of the column that has last been learned. */
+  #inputs: Float32Array[] = [];
 
   constructor(
     readonly plan: Plan,
@@ -55,6 +64,27 @@ class Chain {
     this.#informed = new Set(features.map((feature) => plan.features[feature].column));
   }
 
+  #newMixed(place: number): Mixed[] {
+    const { walk, terms } = this.plan.alike ?? {};
+    return terms?.get(place)?.map((term) => ({ likeness: new Likeness(walk as Walk), term, chosen: new Set() })) ?? [];
+  }
+
+  /** The rows of each group, if the column is constant within them. It is then drawn once for each, from the means of its predictors. */
+  #groupsOf(place: number): Int32Array[] | undefined {
+    return this.plan.book.constants.has(place) ? this.plan.alike?.series.members : undefined;
+  }
+
+  #inputsFor(place: number): Float32Array[] {
+    const groups = this.#groupsOf(place);
+    const used = new Set(groups && this.plan.groups.get(place)?.flatMap(({ terms }) => terms.flat()));
+    if (!groups) return this.completion.inputs;
+    return this.completion.inputs.map((input, feature) => {
+      const means = used.has(feature) ? input.slice() : input;
+      for (const rows of means === input ? [] : groups) means[rows[0]] = mean(Array.from(rows, (row) => input[row]));
+      return means;
+    });
+  }
+
   #isDemanded(place: number, row: number): boolean {
     return demandedOf(this.plan.book, place, (other) => this.completion.values[other][row]) !== undefined;
   }
@@ -67,17 +97,21 @@ class Chain {
     const { plan, completion, workspace, random } = this;
     const column = plan.columns[place];
     const values = completion.values[place];
-    const usesDraws = this.#informed.has(place) || column.censored.size > 0;
-    const all = completion.rows.filter((row) => (usesDraws || !column.isGap[row]) && !Number.isNaN(values[row]));
+    this.#inputs = this.#inputsFor(place);
+    const usesDraws = (this.#informed.has(place) && !this.#groupsOf(place)) || column.censored.size > 0;
+    const units = this.#groupsOf(place)?.map(([first]) => first);
+    const all = Int32Array.from(units ?? completion.rows).filter(
+      (row) => (usesDraws || !column.isGap[row]) && !Number.isNaN(values[row]),
+    );
     const free = plan.book.conditions[place].length > 0 ? all.filter((row) => !this.#isDemanded(place, row)) : all;
     const rows = free.filter((row) => !column.spikes.includes(values[row])).length < FEWEST_ROWS ? all : free;
     if (column.observed.length < FEWEST_ROWS || column.codes?.length === 1) return undefined;
-    const memory = this.#memories.get(place) ?? newMemory();
+    const memory = this.#memories.get(place) ?? newMemory(this.#newMixed(place));
     this.#memories.set(place, memory);
     const weights = column.weights && Float32Array.from(rows, (row) => column.weights?.[row] || 1);
     return drawConditional({
       column,
-      sample: { workspace, inputs: completion.inputs, rows, weights },
+      sample: { workspace, inputs: this.#inputs, rows, weights },
       values: new Float64Array(rows.length).map((_, n) => values[rows[n]]),
       groups: plan.groups.get(place) as Group[],
       memory,
@@ -161,7 +195,7 @@ class Chain {
   }
 
   #predict({ forms }: Conditional, row: number): number[] {
-    return forms.map((form) => predictOne(this.completion.inputs, form, row));
+    return forms.map((form) => predictOne(this.#inputs, form, row));
   }
 
   /** Where outcomes weigh a column's codes, its law is corrected by how well that does on the observed cells. */
@@ -192,7 +226,8 @@ class Chain {
     completion.addToScores(place, -1);
     const learned = plan.outcomes.includes(place) ? this.learnOutcome(place) : this.learn(place);
     this.#deviations.set(place, learned?.deviation);
-    const dependents = this.#dependentsOf(place);
+    const groups = this.#groupsOf(place);
+    const dependents = groups ? [] : this.#dependentsOf(place);
     const conditional = learned && this.#calibrated(learned, place, dependents);
     const valueIn = (row: number) => {
       const demanded = column.censored.has(row) ? undefined : demandedOf(plan.book, place, this.#settledIn(row, place));
@@ -201,7 +236,11 @@ class Chain {
       if (conditional) return conditional.draw(this.#predict(conditional, row), cell);
       return Number.isNaN(cell.present) ? column.observed[0] : cell.present;
     };
-    for (const row of column.gaps) completion.set(place, row, valueIn(row));
+    for (const row of groups ? [] : column.gaps) completion.set(place, row, valueIn(row));
+    for (const rows of groups?.filter(([first]) => column.isGap[first]) ?? []) {
+      const value = valueIn(rows[0]);
+      for (const row of rows) completion.set(place, row, value);
+    }
     completion.addToScores(place, 1);
   }
 

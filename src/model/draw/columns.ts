@@ -1,9 +1,12 @@
 // The columns of a set's tables as a draw sees them: which cells are open, and what values those can take.
+
 import { clamp, mean, sum } from "../../arrays.js";
 import { fromScale, toScale, unitAt } from "../../data/units.js";
 import { pivotOf } from "../../observe/skewed.js";
 import { type Bounds, stepOf } from "../bounds.js";
+import { seriesOf } from "../design.js";
 import type { Fitted } from "../fitted.js";
+import { setOn } from "../lookup.js";
 import { type Domain, deduce, type RowValues } from "../rules/equations.js";
 import type { RuleBook } from "../rules/rules.js";
 import { domainOf } from "../rules/rulings.js";
@@ -155,6 +158,13 @@ export function drawnColumnsOf(fitted: Fitted, book: RuleBook, rowCount: number)
   const columns = gatherTables(book.columns, rowCount).map((known, place) =>
     describe(fitted, book.columns[place], known),
   );
+  for (const place of book.constants.keys()) {
+    const { known, isGap, view } = columns[place];
+    for (const rows of seriesOf(setOn(fitted, view, 0))?.members ?? []) {
+      const source = rows.find((row) => !isGap[row]);
+      for (const row of source === undefined ? [] : rows) [known[row], isGap[row]] = [known[source as number], 0];
+    }
+  }
   for (let row = 0; row < rowCount && book.ruled.length > 0; row++) {
     const values: RowValues = [];
     const open = book.ruled.filter((place) => Number.isNaN(columns[place].known[row]));

@@ -1,5 +1,6 @@
 // The law of one column given the others, with parameters drawn from their posterior. It takes one of three shapes.
-import { clamp, range, sum } from "../../arrays.js";
+
+import { clamp, lowerBound, range, sum } from "../../arrays.js";
 import { fromScale, toScale } from "../../data/units.js";
 import type { Random } from "../../random.js";
 import { stepsWithin, toStep } from "../bounds.js";
@@ -7,9 +8,12 @@ import { narrowed } from "../rules/allowance.js";
 import { type DrawnColumn, standardScore } from "./columns.js";
 import type { Form, Sample } from "./design.js";
 import { FEW_CODES, type Term } from "./features.js";
+import type { LinearDraw } from "./linear.js";
 import { drawLinear } from "./linear.js";
 import { chancesOf, drawLogistic, type LogisticMemory } from "./logistic.js";
-import { lowerBound, Noise } from "./noise.js";
+import type { Mixed } from "./mixed.js";
+import { drawMixed } from "./mixed.js";
+import { Noise } from "./noise.js";
 import { drawAmount, drawCode, type OpenCell, type Quantiles } from "./sampling.js";
 import type { Group } from "./selection.js";
 
@@ -28,6 +32,8 @@ export interface Conditional {
 export interface Memory {
   linear: Set<Term>;
   logistic: LogisticMemory;
+  /** Where rows have groups or times: one for each response. */
+  mixed: Mixed[];
 }
 
 export interface Lesson {
@@ -46,8 +52,8 @@ const DONORS = { share: 0.05, fewest: 10, most: 50, stray: 0.01 };
 /** The exponential magnifies an error, so a value on a log scale stays within this many deviations of the largest, and above half of the least. */
 const LOG_REACH = 0.25;
 
-export function newMemory(): Memory {
-  return { linear: new Set(), logistic: { chosen: new Set(), coefficients: new Map() } };
+export function newMemory(mixed: Mixed[]): Memory {
+  return { mixed, linear: new Set(), logistic: { chosen: new Set(), coefficients: new Map() } };
 }
 
 function scoresOf({ scale }: DrawnColumn, values: Float64Array): Float32Array {
@@ -60,11 +66,43 @@ export function placeOfCode(codes: number[], value: number): number {
   return above > 0 && value - codes[above - 1] < codes[above] - value ? above - 1 : above;
 }
 
+function regress({ groups, memory, random }: Lesson, sample: Sample, response: Float32Array): LinearDraw {
+  const [mixed] = memory.mixed;
+  return mixed
+    ? drawMixed(sample, response, groups, mixed, random)
+    : drawLinear(sample, response, groups, memory.linear, random);
+}
+
+/** What rows have in common with their neighbours is drawn for the commoner levels as for numbers, and is a term of the regression. */
+function regressLevels(
+  { sample, groups, memory, random }: Lesson,
+  levels: Int32Array,
+  count: number,
+  mixed: Mixed[],
+): Form[] {
+  const uses = range(count).map((level) => levels.filter((own) => own === level).length);
+  const commoner = range(count)
+    .sort((a, b) => uses[b] - uses[a])
+    .slice(1, 1 + mixed.length);
+  const terms = commoner.map((level, n) => {
+    const share = uses[level] / levels.length;
+    const response = Float32Array.from(
+      levels,
+      (own) => (Number(own === level) - share) / Math.sqrt(share * (1 - share)) || 0,
+    );
+    drawMixed(sample, response, groups, mixed[n], random);
+    return mixed[n].term;
+  });
+  const common: Group[] = terms.length > 0 ? [{ terms, rivals: terms.length, sort: "named" }] : [];
+  return drawLogistic(sample, levels, count, [...common, ...groups], memory.logistic, random);
+}
+
 /** Levels, and numbers that have only two or three values. */
-function byLogistic({ sample, values, groups, memory, random }: Lesson, codes: number[]): Conditional {
+function byLogistic(lesson: Lesson, codes: number[]): Conditional {
+  const { values, memory, random } = lesson;
   const levels = new Int32Array(values.length).map((_, n) => placeOfCode(codes, values[n]));
   return {
-    forms: drawLogistic(sample, levels, codes.length, groups, memory.logistic, random),
+    forms: regressLevels(lesson, levels, codes.length, memory.mixed),
     logLikelihood: (logits, value) => Math.log(chancesOf(logits)[placeOfCode(codes, value)]),
     chances: chancesOf,
     draw: (logits, cell) => drawCode(codes, chancesOf(logits), cell, random),
@@ -72,8 +110,9 @@ function byLogistic({ sample, values, groups, memory, random }: Lesson, codes: n
 }
 
 /** Ranks and small counts take the value of a row with a like prediction: predictive mean matching. */
-function byMatching({ column, sample, values, groups, memory, random }: Lesson, codes: number[]): Conditional {
-  const { form, deviation, fitted } = drawLinear(sample, scoresOf(column, values), groups, memory.linear, random);
+function byMatching(lesson: Lesson, codes: number[]): Conditional {
+  const { column, sample, values, random } = lesson;
+  const { form, deviation, fitted } = regress(lesson, sample, scoresOf(column, values));
   // Ties are broken at random, or a table's order would choose the donors.
   const keys = new Float64Array(fitted).map((prediction) => prediction + 1e-6 * random.uniform());
   const sorted = keys.slice().sort();
@@ -141,7 +180,8 @@ function withSpikes(between: Quantiles, spikes: (number | undefined)[], chances:
 }
 
 /** Other numbers and dates are a prediction plus noise. Whether one lies on a spike is a logistic regression of its own. */
-function byResiduals({ column, sample, values, groups, memory, random }: Lesson): Conditional {
+function byResiduals(lesson: Lesson): Conditional {
+  const { column, sample, values, memory, random } = lesson;
   const { spikes, observed, step } = column;
   const kept = range(values.length).filter((n) => !spikes.includes(values[n]));
   const between = {
@@ -149,21 +189,19 @@ function byResiduals({ column, sample, values, groups, memory, random }: Lesson)
     rows: Int32Array.from(kept, (n) => sample.rows[n]),
     weights: sample.weights && Float32Array.from(kept, (n) => sample.weights?.[n] ?? 1),
   };
-  const linear = drawLinear(
+  const linear = regress(
+    lesson,
     between,
     scoresOf(
       column,
       Float64Array.from(kept, (n) => values[n]),
     ),
-    groups,
-    memory.linear,
-    random,
   );
   const noise = new Noise(linear, column.censored.size > 0);
   const levelOf = (value: number) => 1 + spikes.indexOf(value);
   const logistic =
     spikes.length > 0
-      ? drawLogistic(sample, Int32Array.from(values, levelOf), 1 + spikes.length, groups, memory.logistic, random)
+      ? regressLevels(lesson, Int32Array.from(values, levelOf), 1 + spikes.length, memory.mixed.slice(1))
       : [];
   const parts = [observed[0], undefined, observed[observed.length - 1]];
   return {
@@ -189,10 +227,21 @@ function byResiduals({ column, sample, values, groups, memory, random }: Lesson)
   };
 }
 
+function hasLevels({ codes = [], variable }: DrawnColumn): boolean {
+  return variable.type === "category" || codes.length <= FEW_CODES;
+}
+
+/** The likeness of rows is drawn for this many of a column's levels. */
+const MOST_ALIKE_LEVELS = 4;
+
+/** How many responses a column's regressions have for `drawMixed`. */
+export function responsesOf(column: DrawnColumn): number {
+  const { codes, spikes } = column;
+  return codes && hasLevels(column) ? Math.min(codes.length - 1, MOST_ALIKE_LEVELS) : 1 + spikes.length;
+}
+
 export function drawConditional(lesson: Lesson): Conditional {
-  const { codes, variable } = lesson.column;
+  const { codes } = lesson.column;
   if (!codes) return byResiduals(lesson);
-  return variable.type === "category" || codes.length <= FEW_CODES
-    ? byLogistic(lesson, codes)
-    : byMatching(lesson, codes);
+  return hasLevels(lesson.column) ? byLogistic(lesson, codes) : byMatching(lesson, codes);
 }

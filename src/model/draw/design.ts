@@ -1,9 +1,11 @@
 // The design matrix of a regression, in a workspace.
+
 import { padded } from "../../arrays.js";
 import type { Workspace } from "../../engine/workspace.js";
 import { allocateDense, crossProduct, type Dense, floatsOf } from "../../linalg/dense.js";
 import type { Small } from "../../linalg/small.js";
 import { type Term, valueOfTerm } from "./features.js";
+import type { Likeness } from "./likeness.js";
 
 /** The rows that a regression learns from. */
 export interface Sample {
@@ -13,6 +15,8 @@ export interface Sample {
   rows: Int32Array;
   /** One for each of the `rows`. */
   weights?: Float32Array;
+  /** If they are not independent. It has been told the `rows`. */
+  likeness?: Likeness;
 }
 
 /** A linear predictor. */
@@ -31,7 +35,11 @@ function copyTerm(inputs: Float32Array[], term: Term, rows: Int32Array, out: Flo
 }
 
 /** One column for each term, and then one for each of the `responses`, which have a value for each of the sample's rows. */
-export function putDesign({ workspace, inputs, rows }: Sample, terms: Term[], responses: Float32Array[] = []): Dense {
+export function putDesign(
+  { workspace, inputs, rows, likeness }: Sample,
+  terms: Term[],
+  responses: Float32Array[] = [],
+): Dense {
   const design = allocateDense(workspace, rows.length, terms.length + responses.length);
   const floats = floatsOf(workspace, design);
   const width = padded(design.columns);
@@ -41,6 +49,7 @@ export function putDesign({ workspace, inputs, rows }: Sample, terms: Term[], re
   }
   for (const [k, response] of responses.entries())
     for (let n = 0; n < rows.length; n++) floats[n * width + terms.length + k] = response[n];
+  for (let k = 0; likeness && k < design.columns; k++) likeness.whiten(floats.subarray(k), width);
   return design;
 }
 

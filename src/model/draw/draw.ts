@@ -48,7 +48,7 @@ export function drawTables(fitted: Fitted, set: number, draw: number, options: D
   const known = last?.plan === plan && last.draw === draw ? last.values : undefined;
   const values = known ?? runChain(plan, createRandom(fitted.settings.seed, `draw ${draw} tables ${set}`)).values;
   kept.set(set, { terms, plan, draw, values });
-  return { columns: plan.columns, values: shifted(plan, values, shifts) };
+  return { columns: plan.columns.filter(({ variable }) => !variable.roles), values: shifted(plan, values, shifts) };
 }
 
 /** One row of each table, with its drawn cells. */
@@ -72,11 +72,12 @@ function linesOf({ columns, values }: DrawnTables, row: number): Line[] {
   });
 }
 
-/** The grids of one draw of a view, for these of its variables. A censored reading is drawn, and so does not count as observed. */
+/** The grids of one draw of a view, for these of its variables and rows. A censored reading is drawn, and so does not count as observed. */
 export function drawView(
   fitted: Fitted,
   view: FittedView,
   variables: PlacedVariable[],
+  rows: number[],
   { draw, ...options }: DrawOptions & { draw?: number },
 ): { values: (number | string | null)[][]; observed: boolean[][] } {
   const number = wholeNumber("draw", draw, 1);
@@ -85,18 +86,18 @@ export function drawView(
   const drawn = drawTables(fitted, set, number, options);
   if (!observationOf(view).hasVariables) {
     const streamFor = (purpose: string) => createRandom(fitted.settings.seed, `draw ${number} ${purpose}`);
-    return drawMatrix(fitted, view, streamFor, (row) => linesOf(drawn, row));
+    const { values, observed } = drawMatrix(fitted, view, streamFor, (row) => linesOf(drawn, row));
+    return { values: rows.map((row) => values[row]), observed: rows.map((row) => observed[row]) };
   }
   const placesOf = new Map(variables.map((variable): [PlacedVariable, number[]] => [variable, []]));
   for (const [place, { variable }] of drawn.columns.entries()) placesOf.get(variable)?.push(place);
   const parts = [...placesOf.values()];
-  const { ids } = fitted.sets[set];
   const cellOf = (row: number, places: number[], { codec }: PlacedVariable) =>
     places.length === 0 || Number.isNaN(drawn.values[places[0]][row])
       ? null
       : codec.decode(places.flatMap((place) => cellsOfValue(drawn.columns[place], drawn.values[place][row])));
   return {
-    values: ids.map((_, row) => parts.map((places, n) => cellOf(row, places, variables[n]))),
-    observed: ids.map((_, row) => parts.map(([place]) => drawn.columns[place]?.isObserved[row] === 1)),
+    values: rows.map((row) => parts.map((places, n) => cellOf(row, places, variables[n]))),
+    observed: rows.map((row) => parts.map(([place]) => drawn.columns[place]?.isObserved[row] === 1)),
   };
 }

@@ -6,7 +6,7 @@ export interface Feature {
   /** The column whose present values it follows, or −1. */
   column: number;
   of?(value: number): number;
-  /** By row, if it is the same in every draw. A feature with neither this nor a column is a factor's score. */
+  /** By row, if it is the same in every draw. A feature with neither this nor a column is a factor's score, or what rows have in common. */
   fixed?: Float32Array;
   /** What it adds to each score, for each of its units. */
   loadings?: Float32Array;

@@ -26,13 +26,14 @@ function refusal(problem: string): PcmfError {
 }
 
 /** A power is its factor, repeated. */
-function factorsIn(tables: readonly NamedVariables[], text: string): Factor[] {
+function factorsIn(tables: readonly NamedVariables[], text: string, isPredictor = true): Factor[] {
   const [, base, power = "1"] = /^(?:I\((?=.*\^\s*\d\)$))?(.*?)(?:\s*\^\s*([1-9])\)?)?$/s.exec(text) as string[];
   const [, logged] = /^log\((.*)\)$/s.exec(base) ?? [];
   const { view, column, variable } = findColumnName(
     tables,
     (logged ?? base).trim().replace(/^`(.*)`$/s, "$1"),
     "terms",
+    isPredictor,
   );
   if (variable.levels && (logged !== undefined || (power !== "1" && variable.type !== "ordered")))
     throw refusal(`${show(column)} has levels, so ${show(text)} means nothing. Name the column alone.`);
@@ -53,7 +54,7 @@ function parse(tables: readonly NamedVariables[], text: string): Formula[] {
       throw refusal(`${show(product)} has more than ${MOST_FACTORS} factors. Add it to the table as a column.`);
     return withLowerOrders(factors);
   });
-  return split(sides[0], "+").map((outcome) => ({ outcome: factorsIn(tables, outcome)[0], terms }));
+  return split(sides[0], "+").map((outcome) => ({ outcome: factorsIn(tables, outcome, false)[0], terms }));
 }
 
 /** One for each outcome, each after the outcomes that it depends on. */

@@ -66,7 +66,8 @@ export function drawLinear(
     const spread = new Float64Array(terms.length);
     for (const [k, place] of places.entries()) spread[place] = slopes[k];
     const fitted = predictAll(workspace, design, spread);
-    const residuals = response.map((value, n) => (value - fitted[n]) * Math.sqrt(weights?.[n] ?? 1));
+    const regressed = sample.likeness?.whiten(response.slice()) ?? response;
+    const residuals = regressed.map((value, n) => (value - fitted[n]) * Math.sqrt(weights?.[n] ?? 1));
     const deviation = Math.max(Math.sqrt(sumOfSquares(residuals) / chiSquared(degrees, random)), LEAST_RIDGE);
     const errors = substituteBack(upper, slopes.map(random.normal));
     const coefficients = slopes.map((slope, k) => slope + deviation * errors[k]);

@@ -1,5 +1,5 @@
 // The noise about a linear prediction has the shape and the size of the residuals of rows with a like prediction.
-import { clamp, mean, range, sumOfSquares } from "../../arrays.js";
+import { clamp, lowerBound, mean, range, sumOfSquares } from "../../arrays.js";
 import { normalCriticalValue } from "../critical-values.js";
 import type { LinearDraw } from "./linear.js";
 
@@ -15,17 +15,6 @@ const MOST_DEGREES = 1000;
 const NORMAL_POINTS = 400;
 
 let normalScores: Float32Array | undefined;
-
-/** The place of the first entry that is not below a value. */
-export function lowerBound(sorted: ArrayLike<number>, value: number): number {
-  let from = 0;
-  for (let to = sorted.length; from < to; ) {
-    const middle = (from + to) >> 1;
-    if (sorted[middle] < value) from = middle + 1;
-    else to = middle;
-  }
-  return from;
-}
 
 /** A continuous law through some sorted standard scores, times a deviation. */
 export class Band {

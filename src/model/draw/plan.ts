@@ -1,4 +1,5 @@
 // Decides once what all the draws of a set's tables do: which columns are outcomes, and which terms each column may have.
+
 import { range } from "../../arrays.js";
 import { LIMITS, withinLimit } from "../../limits.js";
 import { createRandom } from "../../random.js";
@@ -7,8 +8,13 @@ import { isDecided, ruleBookOf } from "../rules/rules.js";
 import { type Plan, runChain } from "./chain.js";
 import { drawnColumnsOf } from "./columns.js";
 import { Completion, type Setting } from "./completion.js";
+import { responsesOf } from "./conditional.js";
 import { curvesOf, type Search } from "./curves.js";
+import type { Term } from "./features.js";
+import { register } from "./features.js";
 import type { Formula } from "./formula.js";
+import { givenOf, withRoomFor } from "./given.js";
+import { walkOf } from "./likeness.js";
 import { Predictors } from "./predictors.js";
 import type { Group } from "./selection.js";
 import { starterOf } from "./start.js";
@@ -61,7 +67,8 @@ function findOutcomes(predictors: Predictors, search: Search, eligible: number[]
 }
 
 export function planDraws(fitted: Fitted, set: number, formulas: Formula[]): Plan {
-  const book = ruleBookOf(fitted, set);
+  const given = givenOf(fitted, set);
+  const book = withRoomFor(ruleBookOf(fitted, set), given.columns);
   const rowCount = fitted.sets[set].ids.length;
   withinLimit(
     "The linked tables have too many cells to draw",
@@ -69,7 +76,7 @@ export function planDraws(fitted: Fitted, set: number, formulas: Formula[]): Pla
     LIMITS.filledCells,
     "Fit fewer rows or columns.",
   );
-  const columns = drawnColumnsOf(fitted, book, rowCount);
+  const columns = [...drawnColumnsOf(fitted, book, rowCount), ...given.columns];
   const setting: Setting = { book, columns, features: [], scores: [] };
   const predictors = new Predictors(fitted, set, setting);
   const named = new Map(
@@ -77,23 +84,38 @@ export function planDraws(fitted: Fitted, set: number, formulas: Formula[]): Pla
   );
   const start = starterOf(fitted, set, columns);
   const random = createRandom(fitted.settings.seed, `plan of draws ${set}`);
-  const searched = range(Math.min(columns.length, MOST.searched)).filter((place) => predictors.mains[place].length > 0);
+  const isGiven = (place: number) => place >= book.columns.length;
+  const searched = range(columns.length).filter(
+    (place) => (place < MOST.searched || isGiven(place)) && predictors.mains[place].length > 0,
+  );
   const bends = new Map(searched.map((place) => [predictors.mains[place][0][0], predictors.bendsOf(place)]));
   const targets = range(columns.length).filter(
     (place) => place < MOST.searched || named.has(place) || columns[place].gaps.length > 0,
   );
   predictors.screen(() => new Completion(setting, start(random)), targets);
 
+  const alike = given.series && { series: given.series, walk: walkOf(given.series), terms: new Map<number, Term[]>() };
+
   /** `curves` are those of the outcomes, from the last back. */
   const planWith = (curves: Map<number, Group | undefined>): Plan => {
     const outcomes = [...curves.keys()].reverse();
     for (const place of outcomes) predictors.withdraw(place);
     const groupsOf = (place: number) => {
-      const groups = predictors.groupsOf(place, new Set(outcomes.slice(outcomes.indexOf(place) + 1)), named.get(place));
+      const barred = book.constants.has(place) ? [] : outcomes.slice(outcomes.indexOf(place) + 1);
+      const groups = predictors.groupsOf(place, new Set(barred), named.get(place));
       return [...groups, ...[curves.get(place)].filter((group) => group !== undefined)];
     };
     const groups = new Map(visitingOrder(setting, outcomes).map((place) => [place, groupsOf(place)]));
-    return { ...setting, groups, outcomes, sweeps: sweepsOf(setting, outcomes), start };
+    for (const place of groups.keys())
+      if (alike && !alike.terms.has(place) && !book.constants.has(place))
+        alike.terms.set(
+          place,
+          register(
+            setting.features,
+            range(responsesOf(columns[place])).map(() => ({ column: -1 })),
+          ),
+        );
+    return { ...setting, alike, groups, outcomes, sweeps: sweepsOf(setting, outcomes), start };
   };
   const later = [...named.keys()].reverse();
   const straight = planWith(new Map(later.map((place) => [place, undefined])));
@@ -102,6 +124,8 @@ export function planDraws(fitted: Fitted, set: number, formulas: Formula[]): Pla
     const { variable, codes, spikes } = columns[place];
     return (
       !named.has(place) &&
+      !isGiven(place) &&
+      !book.constants.has(place) &&
       !isDecided(book, place) &&
       spikes.length === 0 &&
       (variable.type !== "category" || codes?.length === 2)

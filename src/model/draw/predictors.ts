@@ -14,6 +14,9 @@ import { type Group, ROWS_PER_TERM } from "./selection.js";
 /** Whole tables are offered, from the narrowest on, while they have this many terms together. The others are screened. */
 const MOST_OFFERED = 100;
 
+/** The most levels of groups that get a slope in time of their own without showing it. */
+const MOST_COURSES = 6;
+
 /** Under a pivot this far below the least value, ln(1 + value / pivot) is a plain logarithm. */
 const PLAIN_PIVOT = 1e-6;
 
@@ -24,6 +27,8 @@ export class Predictors {
   readonly #tables: number[][];
   readonly #offered: number;
   readonly #outside: Term[];
+  /** The design's. They are always taken. */
+  readonly #given: Term[];
   readonly #scores: Term[] = [];
   readonly #rescaled = new Map<string, Term[]>();
   readonly #observed = new Map<number, Term[]>();
@@ -37,9 +42,9 @@ export class Predictors {
     const { book, columns, features } = setting;
     this.mains = columns.map((column, place) => register(features, mainFeatures(column, place)));
     const following = new Set(book.equations.flatMap(({ places, isProduct }) => (isProduct ? [] : places[0])));
-    const views = [...new Set(columns.map(({ view }) => view))];
+    const views = [...new Set(book.columns.map(({ view }) => view))];
     this.#tables = views.map((view) =>
-      [...columns.keys()].filter((place) => columns[place].view === view && !following.has(place)),
+      [...book.columns.keys()].filter((place) => columns[place].view === view && !following.has(place)),
     );
     const sizes = this.#tables.map((table) => sum(table.map((place) => this.mains[place].length)));
     this.#offered = sizes.filter((_, n) => sum(sizes.slice(0, n + 1)) <= MOST_OFFERED).length;
@@ -47,6 +52,14 @@ export class Predictors {
       const mains = this.mains[place].map(([feature]) => features[feature]);
       this.#observed.set(place, register(features, observedFeatures(columns[place], mains)));
     }
+    // Whether groups of different kinds change differently is what such a study asks.
+    const [time] = this.mains[columns.findIndex(({ variable }) => variable.roles?.includes("time"))] ?? [];
+    const kinds = [...book.constants.keys()].filter((place) => columns[place].codes).map((place) => this.mains[place]);
+    const courses = kinds
+      .sort((a, b) => a.length - b.length)
+      .flat()
+      .slice(0, time ? MOST_COURSES : 0);
+    this.#given = [...this.mains.slice(book.columns.length).flat(), ...courses.map((kind) => [...kind, ...time])];
     this.#outside = register(features, outsideFeatures(fitted, set));
     if (
       this.#offered === sizes.length &&
@@ -99,7 +112,10 @@ export class Predictors {
       const refusal = (problem: string) =>
         new PcmfError("bad-option", `\`terms\`: ${show(factor.column)} ${problem}. Leave it out.`);
       const found = places.get(keyOf(factor));
-      if (!found) throw refusal(`has no cells in the rows of ${show(outcome.column)}`);
+      if (!found)
+        throw refusal(
+          `is not among the predictors of ${show(outcome.column)}: it has no cells in those rows, or is drawn as groups are`,
+        );
       const least = columns[found[0]].observed[0];
       if (factor.isLogarithm && least <= 0) throw refusal(`has the value ${least}, which has no logarithm`);
       return found.flatMap((each) => this.#onScale(each, factor.isLogarithm ? PLAIN_PIVOT * least : 0));
@@ -147,6 +163,7 @@ export class Predictors {
       ROWS_PER_TERM * sum(tables.map(({ rivals }) => rivals)) <= columns[target].observed.length;
     const scores: Group = { ...whole(areAllTaken ? [] : this.#scores), sort: "scores" };
     const groups = [...tables, whole(this.#outside), scores].sort((a, b) => a.rivals - b.rivals);
-    return [...(named ? [named] : []), ...groups.filter(({ terms }) => terms.length > 0)];
+    const given: Group = { ...whole(open(this.#given)), sort: "named" };
+    return [...(named ? [named] : []), ...[given, ...groups].filter(({ terms }) => terms.length > 0)];
   }
 }

@@ -54,8 +54,9 @@ export function starterOf(fitted: Fitted, set: number, columns: DrawnColumn[]): 
     return columns.map((column, index) => {
       const { view, variable, places, known, gaps, codes, censored } = column;
       const values = known.slice();
+      if (gaps.length === 0) return values;
       const units = places.map((place) => unitAt(view.schema.units, place));
-      const loadings = gaps.length > 0 ? places.map((place) => loadingsOf(fitted, view, place)) : [];
+      const loadings = places.map((place) => loadingsOf(fitted, view, place));
       const noise = Math.sqrt(noiseVarianceOf(view, places[0]));
       for (const [gap, row] of gaps.entries()) {
         if (censored.has(row)) continue;

@@ -49,7 +49,7 @@ function describeConditions(conditions: Condition[], describe: Describe): string
 }
 
 /** One sentence for each, with the blanks first. A column's name has its view's in front if several tables have it. */
-export function describeRules({ rules, views }: Fitted): string[] {
+export function describeRules({ rules, views, sets }: Fitted): string[] {
   if (!rules) return [];
   const describe: Describe = ({ view, column }) => {
     const namesakes = views.flatMap(({ name, schema }) =>
@@ -59,8 +59,17 @@ export function describeRules({ rules, views }: Fitted): string[] {
     return { text: namesakes.length > 1 ? `${view}.${column}` : String(column), isDate };
   };
   const isBlank = ({ value }: Condition) => value === null;
+  const constantIn = sets.flatMap(({ design = [] }, set) => {
+    const names = rules.constants
+      .map(({ columns: [name] }) => name)
+      .filter(({ view }) => views.some(({ name, placements }) => name === view && placements[0].set === set))
+      .map((name) => describe(name).text);
+    const group = design.find(({ role }) => role === "group")?.id;
+    return names.length > 0 ? `${listed(names)} ${names.length > 1 ? "are" : "is"} constant within each ${group}` : [];
+  });
   return [
     ...describeConditions(rules.conditions.filter(isBlank), describe),
+    ...constantIn,
     ...rules.equations.map((equation) => describeEquation(equation, describe)),
     ...rules.orders.map((order) => describeOrder(order, describe)),
     ...describeConditions(

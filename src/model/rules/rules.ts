@@ -31,10 +31,16 @@ export interface Condition {
   isStated?: boolean;
 }
 
+/** Its one column has one value in each group. */
+export interface Constant {
+  columns: ColumnName[];
+}
+
 export interface Rules {
   orders: Order[];
   equations: Equation[];
   conditions: Condition[];
+  constants: Constant[];
 }
 
 /** A rule with the places of its columns in a `RuleBook`. */
@@ -49,6 +55,8 @@ export interface RuleBook {
   /** The places of the columns that are in any rule. Each comes after those that can leave it blank. */
   ruled: number[];
   equations: Placed<Equation>[];
+  /** By the place of the column. */
+  constants: Map<number, Constant>;
   /** Both by the place of either column. */
   orders: Placed<Order>[][];
   conditions: PlacedCondition[][];
@@ -80,7 +88,7 @@ function depthsOf(conditions: PlacedCondition[][]): number[] {
 }
 
 function makeBook(fitted: Fitted, set: number): RuleBook {
-  const { orders = [], equations = [], conditions = [] } = fitted.rules ?? {};
+  const { orders = [], equations = [], conditions = [], constants = [] } = fitted.rules ?? {};
   const columns = tableColumnsOf(fitted, set);
   const byName = placesByName(columns);
   const placed = <Rule extends { columns: ColumnName[] }>(rules: Rule[]) =>
@@ -98,6 +106,7 @@ function makeBook(fitted: Fitted, set: number): RuleBook {
   const book = {
     columns,
     equations: placed(equations),
+    constants: new Map(placed(constants).map((rule) => [rule.places[0], rule])),
     orders: byColumn(columns, placed(orders)),
     conditions: byColumn(columns, placedConditions),
   };
@@ -105,7 +114,12 @@ function makeBook(fitted: Fitted, set: number): RuleBook {
   const depths = depthsOf(book.conditions);
   const decides = (column: number) => book.conditions[column].filter(({ places }) => places[0] === column).length;
   const ruled = [...columns.keys()]
-    .filter((column) => inEquations.has(column) || book.orders[column].length + book.conditions[column].length > 0)
+    .filter(
+      (column) =>
+        inEquations.has(column) ||
+        book.constants.has(column) ||
+        book.orders[column].length + book.conditions[column].length > 0,
+    )
     .sort((a, b) => depths[a] - depths[b] || decides(b) - decides(a));
   return { ...book, ruled };
 }

@@ -1,4 +1,5 @@
 // Best guesses for the gaps of one row that obey the rules together.
+
 import { clamp, range, sum } from "../../arrays.js";
 import { fromScale, unitAt } from "../../data/units.js";
 import { dateStep } from "../../observe/date.js";
@@ -13,6 +14,7 @@ import { stackedDeviation, termsOf } from "../stack.js";
 import { type Subject, trainedSubject } from "../subject.js";
 import { type TableColumn, valueIn } from "../table-columns.js";
 import { type Allowance, allowanceOf, demandedOf, narrowed } from "./allowance.js";
+import { groupValuesOf } from "./constants.js";
 import { balance, type Domain, deduce, type RowValues } from "./equations.js";
 import { numberOf, type RuleBook, ruleBookOf } from "./rules.js";
 
@@ -100,6 +102,12 @@ export function rulingsOf(
   const values: RowValues = [];
   for (const place of book.ruled) values[place] = valueIn(fitted, row, columns[place]);
   const gaps = book.ruled.filter((place) => values[place] === undefined);
+  const groups = new Map(
+    gaps
+      .filter((place) => book.constants.has(place))
+      .map((place) => [place, groupValuesOf(fitted, row, columns[place])]),
+  );
+  for (const [place, group] of groups) [values[place]] = group?.values ?? [];
   const open = deduce(book, values, domainAt);
   const allowances = new Map(open.map((place) => [place, allowanceOf(book, place, (other) => values[other])]));
   // The expected value of a coded column lies between its codes, and decides for other columns as the nearest of them.
@@ -108,10 +116,12 @@ export function rulingsOf(
   const guess = (place: number) => {
     const column = columns[place];
     const allowance = allowanceOf(book, place, settled);
-    if (!column.variable.codec.isNumber) return likeliestLevel(fitted, row, column, allowance);
+    const fullest = groups.get(place)?.fullest;
+    const guessed = fullest === undefined ? row : trainedSubject(fitted, set, fullest);
+    if (!column.variable.codec.isNumber) return likeliestLevel(fitted, guessed, column, allowance);
     const domain = domainAt(place);
     const bounds = narrowed(domain, allowance);
-    const predicted = predictionOf(fitted, row, column, options);
+    const predicted = predictionOf(fitted, guessed, column, options);
     const value = toStep(inOrder(book, place, predicted, bounds, values), domain.step, bounds);
     if (!book.conditions[place].some(({ places }) => places[0] === place)) return value;
     codes[place] = nearestCode(column, value, bounds, allowance.excluded);

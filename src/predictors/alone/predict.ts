@@ -13,12 +13,12 @@ import type { Context, Predictor } from "../predictor.js";
 
 /** Its two sets have a vector for each id of the view's sets. */
 export interface Alone extends Pick<FittedView, "placements" | "noise"> {
-  sets: Omit<FittedSet, "name" | "ids">[];
+  sets: Omit<FittedSet, "name" | "ids" | "design">[];
 }
 
 export function stateOf({ views }: Pick<Fitted, "views">, sets: FittedSet[]): Alone {
   const { placements, noise } = views[0];
-  return { placements, noise, sets: sets.map(({ name, ids, ...vectors }) => vectors) };
+  return { placements, noise, sets: sets.map(({ name, ids, design, ...vectors }) => vectors) };
 }
 
 const loneModels = new WeakMap<FittedView, { state: Alone; model: Fitted }>();
@@ -33,8 +33,8 @@ export function loneModel(state: Alone, { fitted, view }: Context): Fitted {
   const lone = Object.assign(Object.create(view), { factors, placements, noise, weight: 1, factorScales: undefined });
   countsOf.results.set(lone, countsOf(view, fitted));
   const sets = vectors.map((set, side) => {
-    const { name, ids } = setOn(fitted, view, side);
-    return { ...set, name, ids };
+    const { name, ids, design } = setOn(fitted, view, side);
+    return { ...set, name, ids, design };
   });
   const model = { ...fitted, factorCount: factors.length, sets, views: [lone] };
   loneModels.set(view, { state, model });

@@ -112,7 +112,8 @@ function affordable(rows: Float64Array[], variables: number): Float64Array[] {
 }
 
 /** Yields the curve of each of a table's variables, or undefined if it shows none. */
-function* curvesOf({ fitted, view, members }: Context): Generator<Curve | undefined> {
+function* curvesOf(context: Context): Generator<Curve | undefined> {
+  const { fitted, view, members } = context;
   const gaussian = members.gaussian as Gaussian | undefined;
   if (!gaussian || gaussian.classes) return;
   const tables = tablesOf(fitted, gaussian);
@@ -123,7 +124,7 @@ function* curvesOf({ fitted, view, members }: Context): Generator<Curve | undefi
     .filter((places) => places.length > 0);
   const leastEvidence = 1 + Math.log(Math.max(variables.length / CURVES.fewVariables, 1));
   const others = fitted.views.filter((other) => other !== view).map(({ schema }) => schema.variables.length);
-  const rows = examplesOf(fitted, tables, NORMAL.mostRows).map((row) => picked(row, gaussian.columns));
+  const rows = examplesOf(gaussian, context, NORMAL.mostRows).map((row) => picked(row, gaussian.columns));
   if (rows.length < CURVES.fewestRows) return;
   const used = affordable(rows, variables.length + sum(others.filter((count) => count <= NORMAL.mostColumns)));
   const described = tables.map((table) => ({ ...table, ...table.schema, columnIds: setOn(fitted, table, 1).ids }));

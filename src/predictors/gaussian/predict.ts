@@ -1,6 +1,7 @@
 // Factors need evidence, which a few rows cannot give, and weak ones are pruned, though a narrow table needs them all.
 // A shrunken multivariate normal of the columns has neither fault. A few factors cannot tell many levels apart either,
 // so the normal may lie about a mean for each level of one category, which makes it a mixture.
+
 import { concatenated, range, sum } from "../../arrays.js";
 import { toFitted, unitAt } from "../../data/units.js";
 import { dotFrom } from "../../linalg/cholesky.js";
@@ -8,6 +9,8 @@ import type { Fitted, FittedView } from "../../model/fitted.js";
 import { findView } from "../../model/lookup.js";
 import { areFloats, areTablesBeside, isIndex } from "../../model/soundness.js";
 import type { Subject } from "../../model/subject.js";
+import type { Smoother } from "../nearby/smoother.js";
+import { isValidSmoother, smoothedInputs, smootherAfter } from "../nearby/smoother.js";
 import type { Change, Context, Predictor, RowPrediction } from "../predictor.js";
 import { firstColumnOf, numbersOf, picked, widthOf } from "./columns.js";
 import { type Conditional, conditionRows, marginal, type Normal } from "./normal.js";
@@ -17,11 +20,14 @@ export interface GaussianConfig extends Pick<Normal, "shrinkage"> {
   tables: string[];
   /** Whether categories of many levels are columns like any other, are left out, or give the class means. */
   categories: "columns" | "omitted" | "classes";
+  /** Whether it also goes by what the rows nearby say of each of the view's columns. */
+  usesNearby?: boolean;
 }
 
 export interface Gaussian extends GaussianConfig, Normal {
-  /** The normal's columns, among those of the tables side by side. */
+  /** The normal's columns, among those of the tables side by side and then the smoother's inputs. */
   columns: number[];
+  smoother?: Smoother;
   /** The category's columns, and a row of class means for each. */
   classes?: { levels: number[]; centres: Float32Array };
 }
@@ -39,11 +45,22 @@ interface ConditionedRow extends Conditional {
 /** The curves ask for the row that the Gaussian has just predicted. */
 const lastRows = new WeakMap<Gaussian, { row: Subject; conditional: Conditional; gaps: Int32Array }>();
 
-export function conditionedRow(state: Gaussian, { fitted, view }: Context, row: Subject): ConditionedRow {
+/** A row's fitted numbers in the tables, and then any smoother's inputs. */
+export function inputsOf(
+  state: Pick<Gaussian, "tables" | "smoother">,
+  context: Context,
+  row: Pick<Subject, "place" | "design" | "lines">,
+): Float64Array {
+  const numbers = numbersOf(context.fitted, tablesOf(context.fitted, state), row.lines());
+  return state.smoother ? concatenated([numbers, smoothedInputs(state.smoother, context, row)], Float64Array) : numbers;
+}
+
+export function conditionedRow(state: Gaussian, context: Context, row: Subject): ConditionedRow {
+  const { fitted, view } = context;
   const tables = tablesOf(fitted, state);
   let last = lastRows.get(state);
   if (last?.row !== row) {
-    const numbers = numbersOf(fitted, tables, row.lines());
+    const numbers = inputsOf(state, context, row);
     const gaps = new Int32Array(numbers.length).fill(-1);
     for (const [place, column] of state.columns.entries()) if (Number.isNaN(numbers[column])) gaps[column] = place;
     last = { row, gaps, conditional: conditionRows(state, [picked(numbers, state.columns)])[0] };
@@ -85,7 +102,8 @@ function predictByClasses(state: Gaussian, { fitted, view }: Context, row: Subje
 }
 
 /** Without the columns of levels that have been removed. */
-function narrowed(state: Gaussian, { fitted, earlier, originsIn }: Change): Gaussian {
+function narrowed(state: Gaussian, change: Change): Gaussian {
+  const { fitted, view, earlier, originsIn } = change;
   const tables = tablesOf(fitted, state);
   const earlierTables = tablesOf(earlier.fitted, state);
   if (widthOf(fitted, tables) === widthOf(earlier.fitted, earlierTables)) return state;
@@ -93,6 +111,9 @@ function narrowed(state: Gaussian, { fitted, earlier, originsIn }: Change): Gaus
     const first = firstColumnOf(earlier.fitted, earlierTables, earlierTables[n]);
     return Array.from(originsIn(table, 1), (origin) => first + origin);
   });
+  const firstInput = widthOf(earlier.fitted, earlierTables);
+  const inputs = state.smoother ? [...originsIn(view, 1), state.smoother.choices.length] : [];
+  origins.push(...inputs.map((origin) => firstInput + origin));
   const placesOf = (columns: number[]) =>
     columns.map((column) => origins.indexOf(column)).filter((place) => place >= 0);
   const entriesOf = (columns: number[]) => range(columns.length).filter((n) => origins.includes(columns[n]));
@@ -103,6 +124,7 @@ function narrowed(state: Gaussian, { fitted, earlier, originsIn }: Change): Gaus
     ...state,
     ...marginal(state, kept),
     columns: placesOf(columns),
+    smoother: state.smoother && smootherAfter(state.smoother, change),
     classes: classes && {
       levels: placesOf(classes.levels),
       centres: concatenated(entriesOf(classes.levels).map(centresOf), Float32Array),
@@ -121,13 +143,16 @@ export const gaussian: Predictor<Gaussian> = {
     };
   },
 
-  isValid(state, { fitted, view }) {
-    const { columns, classes, means, precision } = state;
+  isValid(state, context) {
+    const { fitted, view } = context;
+    const { columns, classes, means, precision, smoother } = state;
     const tables = tablesOf(fitted, state);
+    const width = widthOf(fitted, tables) + (smoother ? smoother.choices.length + 1 : 0);
     return (
+      (!smoother || isValidSmoother(smoother, context)) &&
       tables.includes(view) &&
       areTablesBeside(view, tables) &&
-      [...columns, ...(classes?.levels ?? [])].every((column) => isIndex(column, widthOf(fitted, tables))) &&
+      [...columns, ...(classes?.levels ?? [])].every((column) => isIndex(column, width)) &&
       areFloats(means, columns.length) &&
       areFloats(precision, columns.length ** 2) &&
       (!classes || areFloats(classes.centres, classes.levels.length * columns.length))

@@ -1,11 +1,15 @@
 // Chooses a Gaussian's columns, and the rows that it learns from.
+
 import { evenlySpaced, mean, range, sum } from "../../arrays.js";
+import { seriesOf } from "../../model/design.js";
 import type { Fitted, FittedView } from "../../model/fitted.js";
 import { countsOf, lineOf } from "../../model/lines.js";
 import { setOn, variablesOf } from "../../model/lookup.js";
-import { firstColumnOf, numbersOf } from "./columns.js";
+import type { Context } from "../predictor.js";
+import { firstColumnOf, widthOf } from "./columns.js";
 import { isAffordable, NORMAL } from "./normal.js";
-import { type GaussianConfig, tablesOf } from "./predict.js";
+import type { Gaussian } from "./predict.js";
+import { type GaussianConfig, inputsOf, tablesOf } from "./predict.js";
 
 /** With fewer levels, a category does as well as columns. */
 const MANY_LEVELS = 16;
@@ -54,10 +58,17 @@ export function rowsIn(fitted: Fitted, tables: FittedView[]): number[] {
   return range(counts[0].length).filter((row) => counts.some((perRow) => perRow[row] > 0));
 }
 
-/** Up to `count` evenly spaced rows, as `numbersOf` gives them. */
-export function examplesOf(fitted: Fitted, tables: FittedView[], count: number): Float64Array[] {
-  const linesOf = (row: number) => tables.map((table) => lineOf(fitted, table, 0, row));
-  return evenlySpaced(rowsIn(fitted, tables), count).map((row) => numbersOf(fitted, tables, linesOf(row)));
+/** Up to `count` evenly spaced rows, as `inputsOf` gives them. */
+export function examplesOf(
+  state: Pick<Gaussian, "tables" | "smoother">,
+  context: Context,
+  count: number,
+): Float64Array[] {
+  const { fitted } = context;
+  const tables = tablesOf(fitted, state);
+  return evenlySpaced(rowsIn(fitted, tables), count).map((place) =>
+    inputsOf(state, context, { place, lines: () => tables.map((table) => lineOf(fitted, table, 0, place)) }),
+  );
 }
 
 /**
@@ -79,7 +90,7 @@ function affordable(variables: Variable[], rows: number, occupancy: number): Var
 
 /** The normal's columns, and those of the category that gives any class means. Undefined if it would have nothing to go by. */
 export function chooseColumns(
-  fitted: Fitted,
+  { fitted, view }: Context,
   config: Omit<GaussianConfig, "shrinkage">,
 ): { columns: number[]; levels?: number[] } | undefined {
   const tables = tablesOf(fitted, config);
@@ -99,5 +110,14 @@ export function chooseColumns(
   // Tables are joined only if they fit whole.
   if (tables.length > 1 && kept.length < used.length) return undefined;
   const columns = columnsOf(kept);
-  return columns.length > (levels ? 0 : 1) ? { columns, levels } : undefined;
+  if (!config.usesNearby) return columns.length > (levels ? 0 : 1) ? { columns, levels } : undefined;
+  const series = seriesOf(setOn(fitted, view, 0));
+  const [first, width] = [firstColumnOf(fitted, tables, view), widthOf(fitted, [view])];
+  const own = columns.map((column) => column - first).filter((column) => column >= 0 && column < width);
+  const inputs = [...own, ...(series?.hasGroups && series.hasTimes ? [width] : [])].map(
+    (input) => widthOf(fitted, tables) + input,
+  );
+  return own.length > 0 && columns.length + inputs.length <= NORMAL.mostColumns
+    ? { columns: [...columns, ...inputs] }
+    : undefined;
 }

@@ -8,16 +8,21 @@ import { areFloats, areTablesBeside, isIndex } from "../../model/soundness.js";
 import { type Predictor, placesAfter } from "../predictor.js";
 import { SIMILARITIES, type Similarity, similaritiesOf } from "./similarity.js";
 
-export interface OtherTables {
-  /** The names of the tables in which rows are compared. */
-  sources: string[];
+export interface Slopes {
   similarity: Similarity;
-  /** The places of the rows that others are compared with. */
-  landmarks: Int32Array;
   /** A padded row of the table's columns for each landmark, then one of intercepts. */
   coefficients: Float32Array;
   /** By column: the root mean square of the errors on rows that were left out. */
   deviations: Float32Array;
+}
+
+export interface OtherTables extends Slopes {
+  /** The names of the tables in which rows are compared. */
+  sources: string[];
+  /** The places of the rows that others are compared with. */
+  landmarks: Int32Array;
+  /** For a row whose batch is new, chosen by leaving whole batches out. */
+  inNewLevels?: Slopes;
 }
 
 /** A regression leans on the sources that its rows had. So it serves a row only if this share of them had no others. */
@@ -28,7 +33,8 @@ export function hasRow(fitted: Fitted, table: FittedView, row: number): boolean 
 }
 
 export const otherTables: Predictor<OtherTables> = {
-  predict({ sources: names, similarity, landmarks, coefficients, deviations }, { fitted, view }, row) {
+  predict(state, { fitted, view }, row) {
+    const { sources: names, landmarks, inNewLevels } = state;
     const sources = names.map((name) => findView(fitted, name));
     const lines = row
       .lines()
@@ -38,6 +44,8 @@ export const otherTables: Predictor<OtherTables> = {
     const examples = landmarks.filter((landmark) => hasRow(fitted, view, landmark) && hasAny(sources, landmark));
     const familiar = examples.filter((landmark) => !hasAny(lacked, landmark));
     if (lines.length === 0 || familiar.length < LEAST_FAMILIAR_SHARE * examples.length) return undefined;
+    const isNew = lines[0].effects?.some((part) => part.isNew);
+    const { similarity, coefficients, deviations } = (isNew && inNewLevels) || state;
     const means = new Float64Array(deviations.length);
     const stride = padded(means.length);
     [...similaritiesOf(fitted, landmarks, lines, similarity), 1].forEach((weight, landmark) => {
@@ -47,15 +55,19 @@ export const otherTables: Predictor<OtherTables> = {
     return { meanAt: (column) => means[column], deviationAt: (column) => deviations[column] };
   },
 
-  isValid({ sources, similarity, landmarks, coefficients, deviations }, { fitted, view }) {
+  isValid(state, { fitted, view }) {
+    const { sources, landmarks, inNewLevels = state } = state;
     const [rows, columns] = [0, 1].map((side) => setOn(fitted, view, side).ids.length);
     const tables = sources.map((name) => findView(fitted, name));
     return (
       areTablesBeside(view, tables) &&
-      SIMILARITIES.includes(similarity) &&
       landmarks.every((row) => isIndex(row, rows)) &&
-      areFloats(coefficients, (landmarks.length + 1) * padded(columns)) &&
-      areFloats(deviations, columns)
+      [state, inNewLevels].every(
+        ({ similarity, coefficients, deviations }) =>
+          SIMILARITIES.includes(similarity) &&
+          areFloats(coefficients, (landmarks.length + 1) * padded(columns)) &&
+          areFloats(deviations, columns),
+      )
     );
   },
 
@@ -69,15 +81,13 @@ export const otherTables: Predictor<OtherTables> = {
     const columns = originsIn(view, 1);
     if (columns.length === state.deviations.length) return { ...state, landmarks };
     const stride = padded(columns.length);
-    const coefficients = new Float32Array((landmarks.length + 1) * stride).map(
-      (_, at) =>
-        state.coefficients[Math.floor(at / stride) * padded(state.deviations.length) + columns[at % stride]] ?? 0,
-    );
-    return {
-      ...state,
-      landmarks,
-      coefficients,
-      deviations: Float32Array.from(columns, (origin) => state.deviations[origin]),
-    };
+    const narrowed = ({ similarity, coefficients, deviations }: Slopes): Slopes => ({
+      similarity,
+      coefficients: new Float32Array((landmarks.length + 1) * stride).map(
+        (_, at) => coefficients[Math.floor(at / stride) * padded(deviations.length) + columns[at % stride]] ?? 0,
+      ),
+      deviations: Float32Array.from(columns, (origin) => deviations[origin]),
+    });
+    return { ...state, ...narrowed(state), landmarks, inNewLevels: state.inNewLevels && narrowed(state.inNewLevels) };
   },
 };

@@ -1,7 +1,9 @@
 // How alike two rows are in one table, from their standardised values, in which a gap counts as the column's mean.
 // A similarity is centred on the landmarks, and is 0 where either row lacks the table, so that those of several tables add.
+
 import { centred, concatenated, mean, padded, range, sumOfSquares } from "../../arrays.js";
 import { countOccupied } from "../../data/cells.js";
+import { standardise } from "../../data/effects.js";
 import { addFrom } from "../../linalg/cholesky.js";
 import type { Fitted, FittedView } from "../../model/fitted.js";
 import { countsOf, denseNumbers, type Line, lineOf } from "../../model/lines.js";
@@ -16,6 +18,12 @@ const MEASURES = {
 
 export type Similarity = keyof typeof MEASURES;
 export const SIMILARITIES = Object.keys(MEASURES) as Similarity[];
+
+/** What known effects leave of a column is standardised again. */
+function pointOf(line: Line, width: number): Float32Array {
+  const numbers = denseNumbers(line, width);
+  return line.view.effects ? standardise(numbers, line.view.effects, line.effects) : numbers;
+}
 
 /** Some landmarks as one table has them. */
 class TableLandmarks {
@@ -39,7 +47,7 @@ class TableLandmarks {
     this.#width = width;
     this.#columns = countOccupied(countsOf(view, fitted)[1]);
     this.#present = range(lines.length).filter((landmark) => lines[landmark].values.length > 0);
-    const dense = this.#present.map((landmark) => denseNumbers(lines[landmark], width));
+    const dense = this.#present.map((landmark) => pointOf(lines[landmark], width));
     this.#packed = concatenated(dense, Float32Array);
     this.#vectors = dense.map((_, n) => this.#packed.subarray(n * padded(width), (n + 1) * padded(width)));
     this.#lengths = dense.map(sumOfSquares);
@@ -59,7 +67,7 @@ class TableLandmarks {
       Float64Array.from(this.#vectors, (vector) => mean(this.#compare(vector, similarity))),
     );
     const centres = this.#centres[similarity];
-    const found = centred(this.#compare(denseNumbers(line, this.#width), similarity));
+    const found = centred(this.#compare(pointOf(line, this.#width), similarity));
     const all = new Float64Array(this.rows.length);
     for (let n = 0; n < found.length; n++) all[this.#present[n]] = found[n] - centres[n];
     return all;

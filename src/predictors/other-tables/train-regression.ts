@@ -1,16 +1,19 @@
 // Kernel ridge regression of one table on its rows' similarities in the others. Leaving rows out chooses the kernel and the ridge.
-import { mean, padded, range, sum, sumOfSquares } from "../../arrays.js";
+
+import { evenlySpaced, mean, padded, range, sum, sumOfSquares } from "../../arrays.js";
 import type { Workspace } from "../../engine/workspace.js";
 import { cholesky, substituteBack, substituteForward } from "../../linalg/cholesky.js";
 import { putSmall } from "../../linalg/dense.js";
 import { ridgePaths } from "../../linalg/ridge-path.js";
 import type { Small } from "../../linalg/small.js";
+import { leftMultiply } from "../../linalg/small.js";
+import { designValuesOf, placeOfRole } from "../../model/design.js";
 import { setOn } from "../../model/lookup.js";
 import { trainedSubject } from "../../model/subject.js";
 import { completedRow } from "../other-rows/predict.js";
 import type { Context } from "../predictor.js";
 import type { Candidate } from "../trainer.js";
-import type { OtherTables } from "./predict.js";
+import type { OtherTables, Slopes } from "./predict.js";
 import type { Similarity } from "./similarity.js";
 
 /** Relative to a row's similarity with itself. */
@@ -21,6 +24,9 @@ const JITTER = 1e-4;
 
 /** The most columns on which the candidates are compared. */
 const SAMPLED_COLUMNS = 500;
+
+/** Levels are left out in up to this many folds, on this many rows and columns. */
+const BY_LEVEL = { folds: 5, rows: 400, columns: 16 };
 
 /** A column's error is pooled with this many cells' worth of its table's. */
 const POOLED_CELLS = 5;
@@ -72,8 +78,8 @@ function regressionsOn(workspace: Workspace, { gram, examples }: Design) {
 }
 
 /** Evenly spaced columns, which are enough to choose by. */
-function sampleColumns({ numbers, observed, width }: Targets): Targets {
-  const step = Math.ceil(width / SAMPLED_COLUMNS);
+function sampleColumns({ numbers, observed, width }: Targets, count: number): Targets {
+  const step = Math.ceil(width / count);
   return {
     numbers: numbers.map((row) => row.filter((_, column) => column < width && column % step === 0)),
     observed: observed.map((row) => row.filter((column) => column % step === 0).map((column) => column / step)),
@@ -93,6 +99,46 @@ function choose(squares: number[][]): { best: number; score: number } {
   return score < 1 ? { best: least(totals), score } : { best: totals.length - 1, score: 1 };
 }
 
+/** By row: the fold of its level in the coarsest adjusted column. Undefined unless there are several. */
+function foldsOf({ fitted, view }: Context, rows: number[]): number[] | undefined {
+  const set = setOn(fitted, view, 0);
+  const term = view.effects?.terms.find(({ levels }) => levels);
+  const values = term && designValuesOf(set)[placeOfRole(set, "adjust", term.column)];
+  const levels = [...new Set(rows.map((row) => values?.[row]))];
+  return levels.length > 1 ? rows.map((row) => levels.indexOf(values?.[row]) % BY_LEVEL.folds) : undefined;
+}
+
+/** By ridge: the mean squared error when each fold is predicted from the others. */
+function errorsByFold(
+  workspace: Workspace,
+  features: Small,
+  { numbers, observed, width }: Targets,
+  folds: number[],
+): number[] {
+  const rows = evenlySpaced(range(folds.length), BY_LEVEL.rows);
+  const squares = RIDGES.map(() => 0);
+  for (const fold of new Set(rows.map((n) => folds[n])))
+    workspace.scoped(() => {
+      const [shown, hidden] = [false, true].map((wanted) => rows.filter((n) => (folds[n] === fold) === wanted));
+      const put = (all: ArrayLike<number>[], columns: number) =>
+        putSmall(
+          workspace,
+          shown.map((n) => all[n]),
+          columns,
+        );
+      const path = ridgePaths(workspace, put(features, features[0].length))(put(numbers, width));
+      for (const [at, ridge] of RIDGES.entries()) {
+        const { slopes, intercepts } = workspace.scoped(() => path.solve(ridge, (vector) => vector));
+        for (const n of hidden) {
+          const predicted = leftMultiply(features[n], slopes, width);
+          for (const column of observed[n])
+            squares[at] += (numbers[n][column] - intercepts[column] - predicted[column]) ** 2;
+        }
+      }
+    });
+  return squares.map((total) => total / sum(rows.map((n) => observed[n].length)));
+}
+
 /** The designs' examples are these `rows`, and the designs are overwritten. */
 export function regressTable(workspace: Workspace, context: Context, rows: number[], designs: Design[]): Regression {
   const { fitted, view } = context;
@@ -104,7 +150,7 @@ export function regressTable(workspace: Workspace, context: Context, rows: numbe
     width,
   };
   const regressions = designs.map((design) => regressionsOn(workspace, design));
-  const sample = sampleColumns(targets);
+  const sample = sampleColumns(targets, SAMPLED_COLUMNS);
   const onSample = regressions.map((regress) => regress(sample));
   const candidates = [
     ...designs.flatMap((_, design) => RIDGES.map((ridge) => ({ design, ridge }))),
@@ -125,10 +171,29 @@ export function regressTable(workspace: Workspace, context: Context, rows: numbe
     }
   const pooled = POOLED_CELLS * (sum(squares) / sum(counts) || 1);
   const deviationOf = (total: number, count: number) => Math.sqrt((total + pooled) / (count + POOLED_CELLS));
+  const deviations = Float32Array.from(range(width), (column) => deviationOf(squares[column], counts[column]));
+  const forNewLevels = (folds: number[]): Slopes => {
+    const few = sampleColumns(targets, BY_LEVEL.columns);
+    // The examples have become the features.
+    const all = designs.flatMap(({ examples }) => errorsByFold(workspace, examples, few, folds));
+    const least = Math.min(...all);
+    const own = candidates[all.indexOf(least)] ?? candidates[best];
+    const within = regressions[design](few).errors(ridge);
+    const widening = Math.sqrt(
+      Math.max((least * sum(few.observed.map(({ length }) => length))) / sum(within.map(sumOfSquares)) || 1, 1),
+    );
+    return {
+      similarity: designs[own.design].similarity,
+      coefficients: regressions[own.design](targets).coefficients(own.ridge),
+      deviations: deviations.map((deviation) => widening * deviation),
+    };
+  };
+  const folds = foldsOf(context, rows);
   return {
     similarity: designs[design].similarity,
     coefficients: chosen.coefficients(ridge),
-    deviations: Float32Array.from(range(width), (column) => deviationOf(squares[column], counts[column])),
+    deviations,
+    inNewLevels: folds && forNewLevels(folds),
     score,
     predict(row) {
       const n = rows.indexOf(row);

@@ -87,10 +87,17 @@ async function regress(training: Training): Promise<(Regression & { state: Other
   }));
   const exampleRows = examples.map((n) => rows[n]);
   const regression = withRegressionScratch((workspace) => regressTable(workspace, training, exampleRows, designs));
-  const { similarity, coefficients, deviations } = regression;
+  const { similarity, coefficients, deviations, inNewLevels } = regression;
   // It takes a gap in its sources for a mean, where the factors know it for a gap.
   const share = PRIOR_SHARE * mean(sources.map((source) => densityOf(fitted, source)));
-  const state = { sources: sources.map(({ name }) => name), similarity, landmarks, coefficients, deviations };
+  const state = {
+    sources: sources.map(({ name }) => name),
+    similarity,
+    landmarks,
+    coefficients,
+    deviations,
+    inNewLevels,
+  };
   return { ...regression, state, prior: share / (1 - share) };
 }
 
