@@ -21,10 +21,26 @@ function rememberedFor<Result>(compute: (set: EntitySet) => Result): (set: Entit
   };
 }
 
+/** An adjusted column that never differs within a group, as a site on each patient's first line, holds for all of the group's rows. */
+function spreadInGroups(values: RowDesign, groups: RowDesign): RowDesign {
+  const byGroup = new Map<Id | undefined, Id>();
+  for (const [row, value] of values.entries()) {
+    if (value === undefined || groups[row] === undefined) continue;
+    if ((byGroup.get(groups[row]) ?? value) !== value) return values;
+    byGroup.set(groups[row], value);
+  }
+  return values.map((value, row) => value ?? byGroup.get(groups[row]));
+}
+
 /** By column of the design, then by row. */
-export const designValuesOf = rememberedFor(({ ids, design = [] }) =>
-  design.map((column) => Array.from(placesAmong(ids, column.ids), (place): Id | undefined => column.values[place])),
-);
+export const designValuesOf = rememberedFor((set) => {
+  const { ids, design = [] } = set;
+  const given = design.map((column) =>
+    Array.from(placesAmong(ids, column.ids), (place): Id | undefined => column.values[place]),
+  );
+  const groups = given[placeOfRole(set, "group")];
+  return given.map((values, n) => (groups && design[n].role === "adjust" ? spreadInGroups(values, groups) : values));
+});
 
 export function rowDesignOf(set: EntitySet, row: number): RowDesign {
   return designValuesOf(set).map((values) => values[row]);
@@ -87,6 +103,16 @@ export function positionOf(set: EntitySet, { place, design = [] }: { place: numb
   const [name, time] = (["group", "time"] as const).map((role) => design[placeOfRole(set, role)]);
   const group = hasGroups && name === undefined ? undefined : named.get(String(name ?? ""));
   return { place, group: group ?? -1, time: Number(time ?? Number.NaN) };
+}
+
+/** Gives a new row those adjusted values that it lacks, and that all of its group's rows agree on. */
+export function takeFromGroup(set: EntitySet, design: RowDesign): void {
+  const series = seriesOf(set);
+  const rows = series?.hasGroups ? series.members[positionOf(set, { place: -1, design }).group] : undefined;
+  for (const [n, values] of rows ? designValuesOf(set).entries() : []) {
+    const isShared = set.design?.[n].role === "adjust" && rows?.every((row) => values[row] === values[rows[0]]);
+    if (isShared && rows) design[n] ??= values[rows[0]];
+  }
 }
 
 /** Whether a row has any other to borrow from. */

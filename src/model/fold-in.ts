@@ -7,7 +7,7 @@ import { PcmfError, show } from "../errors.js";
 import { designValueOf } from "../observe/design.js";
 import { pooledPrecision } from "../observe/noise.js";
 import type { RowDesign } from "./design.js";
-import { effectsFor, placeOfRole } from "./design.js";
+import { effectsFor, placeOfRole, takeFromGroup } from "./design.js";
 import { factorsOf } from "./factors.js";
 import type { Fitted, FittedSet, FittedView } from "./fitted.js";
 import { countsOf, type Line } from "./lines.js";
@@ -96,6 +96,7 @@ export function foldIn(fitted: Fitted, setName: string, cellsByView: Readonly<Re
     const rest = side === 0 ? pairs.filter(([id, value]) => !readDesign(fitted, view, id, value, design)) : pairs;
     return newLine(fitted, view, side, rest as NewCells, (id) => ignored.push({ view: name, id }));
   });
+  takeFromGroup(fitted.sets[first], design);
   const lines = given.map((line) => withEffects(fitted, line, design));
   const subjects = new Map(
     fitted.sets.flatMap(({ name, size }, set) => {

@@ -116,7 +116,7 @@ describe("batches", () => {
     );
     expect(open("next/label.probabilities.csv")).toHaveLength(60);
     expect(pcmf("fill m.pcmf new/a.csv new/design.csv -o drawn --draws 2 --one-file").status).toBe(0);
-    expect(open("drawn/draws.csv").map((row) => [row[".imp"], row.kind !== null])).toEqual(
+    expect(open("drawn/draws.csv").map((row) => [row[".imp"], row.kind !== "NA"])).toEqual(
       [0, 1, 2].flatMap((draw) => Array(30).fill([draw, draw > 0])),
     );
   });

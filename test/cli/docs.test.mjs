@@ -4,6 +4,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from "n
 import { dirname, join, resolve } from "node:path";
 import { beforeAll, expect, test } from "vitest";
 import { CLI, ratingsCsv, scratchFolder, toCsv, wideCsv } from "../support/command.mjs";
+import { plantVisits, withGaps } from "../support/designs.mjs";
 import { plant, plantRatings } from "../support/planted.mjs";
 import { range } from "../support/reference.mjs";
 
@@ -46,6 +47,13 @@ beforeAll(() => {
   write(
     "patients.csv",
     toCsv([["id", "arm", "age"], ...range(50).map((row) => [`r${row}`, row % 2 ? "drug" : "placebo", 30 + row])]),
+  );
+  write(
+    "visits.csv",
+    toCsv([
+      ["patient", "day", "sex", "v0"],
+      ...withGaps(plantVisits(0), 0.1).map(({ patient, day, sex, v0 }) => [patient, day, sex, v0]),
+    ]),
   );
   mkdirSync(join(folder, "node_modules"));
   symlinkSync(resolve("node_modules/linkedom"), join(folder, "node_modules/linkedom"));

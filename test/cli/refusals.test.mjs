@@ -29,7 +29,7 @@ test.each([
   ["fit ratings.csv --long ratings --transpose ratings -o out", "Leave out --transpose"],
   ["fit ratings.csv --confidence 3 -o out", "--confidence weighs the cells of implicit views"],
   ["fit ratings.csv --as-of 2024-01-01 -o out", "Give --half-life too"],
-  ["fit wide.csv --wide wide --time x1 -o out", "--time is for lists of cells"],
+  ["fit wide.csv --wide wide --event x1 -o out", "--event is for lists of cells"],
   ["fit wide.csv --kind matrix --category x1 -o out", "whose columns have no types"],
   ["fit market.mtx --value 3 -o out", "Matrix Market"],
   ["search ratings.csv --lambda 1 --folds 2 --fraction 0.1", "fraction is for one split"],

@@ -86,6 +86,20 @@ test("a constant that a group lacks altogether gets one value in all its rows", 
   }
 });
 
+test("an adjusted column on each patient's first line holds for all the lines", async () => {
+  const whole = plantVisits("sites").map((row, n) => ({ ...row, site: `s${Math.floor(n / 6) % 3}` }));
+  const [all, first] = [whole, whole.map((row, n) => (n % 6 ? { ...row, site: null } : row))];
+  const answers = [];
+  for (const rows of [all, first]) {
+    const model = await fit({
+      t: byId(withGaps(rows, 0.1, ["id", "patient", "day", "site"]), { ...SERIES, adjust: ["site"] }),
+    });
+    const visit = model.foldIn("id", { t: { patient: "p1", day: 9, ...(rows === all && { site: "s1" }) } });
+    answers.push([model.fill("t").values, model.predict("t", visit, "v1")]);
+  }
+  expect(answers[1]).toEqual(answers[0]);
+});
+
 test("draws keep the differences between groups, in numbers and in levels", async () => {
   const random = randomSource("clinics");
   const whole = range(40).flatMap((clinic) => {

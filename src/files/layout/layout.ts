@@ -2,6 +2,7 @@
 
 import { range } from "../../arrays.js";
 import { show, showAll } from "../../errors.js";
+import { observationOf } from "../../observe/kinds.js";
 import { findColumns, findKey, optionName } from "../base/columns.js";
 import { ambiguous, type FileError, fileError, lineName, optionError, propose } from "../base/errors.js";
 import { isEntityName, isIdName, isOccasionName, rankAsIds, SHOP_SIDES } from "../base/names.js";
@@ -143,37 +144,36 @@ function checkNoTableOptions(sheet: Sheet, { key, column }: ListIds, free: numbe
 async function isTimedTable(sheet: Sheet): Promise<boolean> {
   const given = givenRoles(sheet);
   const key = findKey(sheet) ?? [];
-  const free = range(sheet.names.length).filter(
-    (column) => ![given.time, ...key, ...ignoredColumns(sheet)].includes(column),
-  );
+  const taken = [given.time, ...key, ...ignoredColumns(sheet)];
+  const free = range(sheet.names.length).filter((column) => !taken.includes(column));
   const [first, second] = [...key, ...free];
   if (key.length > 1 || key[0] === given.time || second === undefined) return true;
   if (await namedIds(sheet, given, free, true)) return false;
-  const isNamedNumber = sheet.header && holdsNumbers(sheet, first) && !isEntityName(sheet.names[first]);
-  return (
-    isNamedNumber ||
-    [first, second].some((column) => isMeasured(sheet, column)) ||
-    !(await findRepeats(sheet, first)).areMany
-  );
+  // Whole numbers under a name that is no id's are counts, in a file that starts with its times or is too wide for a list.
+  const mayCount = sheet.header && (given.time === 0 || sheet.names.length > FEW_COLUMNS);
+  if (mayCount && holdsNumbers(sheet, first) && !isEntityName(sheet.names[first])) return true;
+  return [first, second].some((column) => isMeasured(sheet, column)) || !(await findRepeats(sheet, first)).areMany;
+}
+
+/** The first of the options that only a list of cells can honour. */
+function listOptionOf({ file: { options = {} } }: Sheet): string | undefined {
+  return [...CELL_ROLES, "eventWeights" as const].find((option) => option !== "time" && options[option] !== undefined);
 }
 
 /** Whether the options make the sheet a list, or a table. Undefined if they leave that open. */
 async function declaresList(sheet: Sheet): Promise<boolean | undefined> {
+  const { layout, transpose, noId, byPosition, time, group, adjust, kind = "table" } = sheet.file.options ?? {};
+  if (layout || transpose) return layout === "long";
+  if (listOptionOf(sheet) || (time !== undefined && !observationOf({ kind }).hasVariables)) return true;
+  if (noId || byPosition || group !== undefined || adjust) return false;
+  return time === undefined ? undefined : !(await isTimedTable(sheet));
+}
+
+function checkOptionsAgree(sheet: Sheet, isList?: boolean): void {
   const { file } = sheet;
-  const options = file.options ?? {};
-  const { layout, transpose, noId, byPosition, time, group, adjust } = options;
-  const listOption = [...CELL_ROLES, "eventWeights" as const].find(
-    (option) => option !== "time" && options[option] !== undefined,
-  );
-  const byOptions = async () => {
-    if (layout || transpose) return layout === "long";
-    if (listOption || (options.kind ?? "table") !== "table")
-      return listOption !== undefined || time !== undefined || (noId || byPosition ? false : undefined);
-    if (noId || byPosition || group !== undefined || adjust) return false;
-    return time === undefined ? undefined : !(await isTimedTable(sheet));
-  };
-  const isList = await byOptions();
-  if (noId && (options.row !== undefined || isList || transpose))
+  const { row, transpose, noId } = file.options ?? {};
+  const listOption = listOptionOf(sheet);
+  if (noId && (row !== undefined || isList || transpose))
     throw optionError(
       file,
       "a table without ids cannot be long, be transposed or have `row`. Leave out one or the other.",
@@ -182,7 +182,6 @@ async function declaresList(sheet: Sheet): Promise<boolean | undefined> {
     throw optionError(file, "with samples in columns, `row` takes the one column that names the variables.");
   if (listOption && !isList)
     throw optionError(file, `it is read as a table, and \`${listOption}\` is for lists of cells. Leave it out.`);
-  return isList;
 }
 
 /** Other files' id columns have the `linkedNames`. */
@@ -192,6 +191,7 @@ export async function detectLayout(sheet: Sheet, linkedNames: readonly string[])
   if (sheet.sample.records.length === 0) throw fileError(file, undefined, "there are no rows below the header.");
   const givenKey = findKey(sheet);
   const isList = await declaresList(sheet);
+  checkOptionsAgree(sheet, isList);
   const given = isList === false ? {} : givenRoles(sheet);
   const taken = [...(givenKey ?? []), ...Object.values(given)];
   const unused = ignoredColumns(sheet).filter((column) => !taken.includes(column));
@@ -203,8 +203,8 @@ export async function detectLayout(sheet: Sheet, linkedNames: readonly string[])
   if (!ids) {
     const hasNoId = noId || (byPosition !== undefined && free.length === 1);
     const isFirst = isList || transpose || free.length < 2;
-    const findOwnKey = async () => (isFirst ? free.slice(0, 1) : chooseKey(sheet, free, linkedNames));
-    const key = givenKey ?? (hasNoId ? [] : (isList === false && keyBesideDesign(sheet, free)) || (await findOwnKey()));
+    const settled = givenKey ?? (hasNoId ? [] : isList === false ? keyBesideDesign(sheet, free) : undefined);
+    const key = settled ?? (isFirst ? free.slice(0, 1) : await chooseKey(sheet, free, linkedNames));
     const others = free.filter((column) => !key.includes(column));
     if (!(isList ?? (key.length === 1 && (await looksLikeList(sheet, key[0], others)))))
       return wideLayout(sheet, key, others, unused);

@@ -12,6 +12,7 @@ import { ambiguous, fileError, LINES_PER_PART, lineName, optionError, propose } 
 import { viewName } from "../base/options.js";
 import { textOfValue } from "../formats/columnar.js";
 import { declaredColumns } from "../layout/declared.js";
+import { namedDesign } from "../layout/design.js";
 import { proposeForRepeats, REPEATED_ROW } from "../layout/layout.js";
 import type { WideLayout } from "../layout/roles.js";
 import { checkWholeId, KEY_SEPARATOR, proposeTables, withoutFloatMarks } from "../layout/row-ids.js";
@@ -84,6 +85,15 @@ function checkColumnNames(table: TypedTable): void {
   );
 }
 
+/** `name` is what the last record has in a `column` of ids or groups. */
+function checkNoSummary({ file, records, lineOf }: TypedTable, name: string, column: number): void {
+  if (file.options?.layout || !/^(grand )?(total|sum|mean|average)s?:?$/i.test(name)) return;
+  const problem = `${show(name)} looks like a summary of the other rows. Remove it.`;
+  throw ambiguous(file, lineOf(records.length - 1, column), problem).offering(
+    propose(file, "it is a row like the others", { layout: "wide" }),
+  );
+}
+
 function checkIds(table: TypedTable, key: number[]): void {
   const { file, sheet, records, ids, variables, markers } = table;
   const lineOf = (record: number) => table.lineOf(record, key[0]);
@@ -106,13 +116,7 @@ function checkIds(table: TypedTable, key: number[]): void {
     throw isPlain ? proposeTables(error, sheet, key[0], variables) : error;
   }
   for (const [record, id] of ids.entries()) checkWholeId(file, lineOf(record), columnName(table, key[0]), id);
-  const last = ids.length - 1;
-  if (!file.options?.layout && /^(grand )?(total|sum|mean|average)s?:?$/i.test(ids[last]))
-    throw ambiguous(
-      file,
-      lineOf(last),
-      `${show(ids[last])} looks like a summary of the other rows. Remove it.`,
-    ).offering(propose(file, "it is a row like the others", { layout: "wide" }));
+  checkNoSummary(table, ids[ids.length - 1], key[0]);
   const seen = new Map<string, number>();
   for (let record = 0; (file.options?.duplicates ?? "error") === "error" && record < ids.length; record++) {
     const earlier = seen.get(ids[record]);
@@ -209,6 +213,8 @@ export async function typedTable(sheet: Sheet, layout: WideLayout, context: Cont
   };
   checkColumnNames(table);
   if (key.length > 0) checkIds(table, key);
+  for (const column of namedDesign(table).group)
+    checkNoSummary(table, cleanField(records.at(-1)?.[column] ?? ""), column);
   checkTypes(table);
   checkSpreadsheetErrors(table);
   function* fields(): Generator<[string, number]> {
