@@ -12,7 +12,7 @@ const isNewUser = (user) => user % 41 === 0;
 const isNewItem = (item) => item % 41 === 0 || Math.floor(item / AISLES) === 3;
 
 /** Events in the order of time. A user keeps to two aisles and the bestsellers. New users make 30% of the last 5%, and items arrive then too. */
-function generateLog() {
+export function generateLog() {
   const uniform = alea("log");
   const [rows, columns] = [new Int32Array(EVENTS + TESTED), new Int32Array(EVENTS + TESTED)];
   for (let event = 0; event < rows.length; ) {

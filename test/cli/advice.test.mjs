@@ -247,11 +247,6 @@ test.each([
   ["merge two ratings", `${ratings()}1,1,4\n`, "--duplicates t=mean"],
   ["merge two rows", `${mice}mouse1,1,2\n`, "--duplicates"],
   [
-    "drop the subjects",
-    csv("subject,hours,level", 24, (i) => [i >> 2, noise(), noise()]),
-    'columns are "subject", "hours", "level"',
-  ],
-  [
     "drop the users of a log",
     csv("event_id,user_id,page,a,b,c,d", 40, (i) => [i, i % 5, `/p${i % 7}`, 1, 2, 3, 4]),
     "--row and --column",
@@ -367,4 +362,12 @@ test.each(["implicit", "matrix"])("words in a wide file of kind %s are left out,
       { ratings: { kind }, movies: { kind: "table", categories: ["genre"] } },
     ]);
   }
+});
+
+test("repeated subjects are advised to become groups, and not to be dropped", () => {
+  write(
+    "t.csv",
+    csv("subject,hours,level", 24, (i) => [i >> 2, noise(), noise()]),
+  );
+  expect(fitted(["t.csv"]).stderr).toMatch(/^Try: --group t=subject$/m);
 });
