@@ -91,6 +91,39 @@ export class Step {
   product: usize;
 }
 
+/** What the kernels of links.ts work on. */
+@unmanaged
+export class Links {
+  /** Source s has the entries starts[s] … starts[s+1] − 1 of the next two arrays: the rows that hold it, and its weights there. */
+  starts: usize;
+  rows: usize;
+  weights: usize;
+  /** Row r has columns[firsts[r]] … columns[ends[r] − 1], each `fade` times as heavy as the one before. */
+  firsts: usize;
+  ends: usize;
+  columns: usize;
+  fade: f32;
+  /** The number of columns, and what the sum of each is multiplied by. */
+  width: i32;
+  scales: usize;
+  skipsSelf: i32;
+
+  /** Each source has `most` slots in the last two arrays, of which its count are in use. */
+  most: i32;
+  counts: usize;
+  targets: usize;
+  strengths: usize;
+
+  /** For regressing each column on its targets: the floats from systemStarts[c] on are their Gram matrix, as a packed triangle. */
+  systems: usize;
+  systemStarts: usize;
+  ridge: f32;
+  /** By column, in compressed rows: those that have it among their targets, and at which place, as a float. */
+  useStarts: usize;
+  users: usize;
+  usePlaces: usize;
+}
+
 export function termOf(step: Step, index: i32): Term {
   return changetype<Term>(step.terms + (index as usize) * offsetof<Term>());
 }

@@ -5,7 +5,8 @@ import { cells, fit, prepareFilter } from "pcmf";
 import alea from "seedrandom/lib/alea.js";
 import { interleave, median, seconds } from "./measure.mjs";
 
-const [USERS, ITEMS, EVENTS, AISLES] = [100_000, 50_000, 2_000_000, 200];
+export const EVENTS = 2_000_000;
+const [USERS, ITEMS, AISLES] = [100_000, 50_000, 200];
 const [BATCH, TESTED] = [100, 20_000];
 
 const isNewUser = (user) => user % 41 === 0;

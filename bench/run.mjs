@@ -5,6 +5,7 @@ import { cpus } from "node:os";
 import { parseArgs } from "node:util";
 import { accuracy } from "./accuracy.mjs";
 import { chart } from "./chart.mjs";
+import { againstImplicitDefaults, secondThread } from "./defaults.mjs";
 import { designs } from "./designs.mjs";
 import { drawingTimes, drawnAnalyses } from "./draws.mjs";
 import { edge } from "./edge.mjs";
@@ -51,6 +52,8 @@ const SECTIONS = {
   block: blocking,
   libmf: againstLibmf,
   implicit: againstImplicit,
+  defaults: againstImplicitDefaults,
+  second: secondThread,
   blocks: inBlocks,
   mllib: againstMllib,
   huge: hundredMillion,

@@ -8,7 +8,15 @@ export type Kernels = Awaited<ReturnType<typeof fit>> & Awaited<ReturnType<typeo
 
 /** Kernels that work on a range of entities, so that threads can split them. */
 export type RangeKernel =
-  "solveDirect" | "solveByGradient" | "measureErrors" | "projectResiduals" | "projectPattern" | "transposeCells";
+  | "solveDirect"
+  | "solveByGradient"
+  | "measureErrors"
+  | "projectResiduals"
+  | "projectPattern"
+  | "transposeCells"
+  | "findLinks"
+  | "fillSystems"
+  | "solveSystems";
 
 let compiled: WebAssembly.Module | undefined;
 

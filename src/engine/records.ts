@@ -55,6 +55,32 @@ export const STEP_FIELDS = {
   product: INTEGER,
 };
 
+export const LINKS_FIELDS = {
+  starts: INTEGER,
+  rows: INTEGER,
+  weights: INTEGER,
+  firsts: INTEGER,
+  ends: INTEGER,
+  columns: INTEGER,
+  fade: FLOAT,
+  width: INTEGER,
+  scales: INTEGER,
+  skipsSelf: INTEGER,
+  most: INTEGER,
+  counts: INTEGER,
+  targets: INTEGER,
+  strengths: INTEGER,
+  systems: INTEGER,
+  systemStarts: INTEGER,
+  ridge: FLOAT,
+  useStarts: INTEGER,
+  users: INTEGER,
+  usePlaces: INTEGER,
+};
+
+type RegressionField = "systems" | "systemStarts" | "ridge" | "useStarts" | "users" | "usePlaces";
+export type LinksRecord = Omit<typeof LINKS_FIELDS, RegressionField> & Partial<typeof LINKS_FIELDS>;
+
 /** A ridge that holds its coordinate at zero. */
 export const RIDGE_OFF = 1e30;
 
@@ -91,6 +117,12 @@ function recordWriter(
 
 const [TERM_BYTES, STEP_BYTES] = [TERM_FIELDS, STEP_FIELDS].map((fields) => 4 * Object.values(fields).length);
 const [writeTermRecord, writeStepRecord] = [TERM_FIELDS, STEP_FIELDS].map(recordWriter);
+
+export function putLinks(workspace: Workspace, links: LinksRecord): number {
+  const address = workspace.allocate(4 * Object.keys(LINKS_FIELDS).length);
+  recordWriter(LINKS_FIELDS)(workspace, address, links);
+  return address;
+}
 
 /** Each row of the system starts at the first coordinate that it meets in some term. An inverse needs all. */
 function profile({ size, terms, variances }: Step): { firstColumns: number[]; rowBases: number[]; entries: number } {

@@ -12,19 +12,20 @@ const FEWEST_SHARED_CHUNKS = 4;
 export interface RunnerOptions {
   threads: number;
   memoryLimit: number;
-  signal?: AbortSignal;
+  /** Default: one that is never cancelled. */
+  pause?: Pause;
 }
 
 /**
  * The garbage collector does not feel the size of a shared memory, so unused ones would pile up between
  * its runs. The last one is used again if it has not been collected, and the weak reference lets it go.
  */
-let spare: { workspace: WeakRef<Workspace>; limit: number } | undefined;
+let spare: WeakRef<Workspace> | undefined;
 
 function sharedWorkspace(limit: number): Workspace {
-  const reused = spare?.limit === limit ? spare.workspace.deref() : undefined;
+  const last = spare?.deref();
   spare = undefined;
-  return new Workspace(limit, fitModules(true), true, reused);
+  return new Workspace(limit, fitModules(true), true, last && last.reserved >= limit ? last : undefined);
 }
 
 let hasWarned = false;
@@ -46,16 +47,14 @@ export class Runner {
   readonly #helpers: Helper[] = [];
   /** Helpers join in as they come up, and one that fails to start is never waited for. */
   readonly #ready: Helper[] = [];
-  readonly #limit: number;
   /** A task was cut off, so a worker may write to the memory for a moment after it is told to stop. */
   #unfinished = false;
   #isClosed = false;
 
-  constructor({ threads, memoryLimit, signal }: RunnerOptions) {
+  constructor({ threads, memoryLimit, pause = createPause() }: RunnerOptions) {
     const support = threads > 1 ? threading() : undefined;
     let shared: Workspace | undefined;
-    this.pause = createPause(signal);
-    this.#limit = memoryLimit;
+    this.pause = pause;
     try {
       for (let count = 1; support && count < threads; count++) {
         shared ??= sharedWorkspace(memoryLimit);
@@ -99,6 +98,6 @@ export class Runner {
     this.#isClosed = true;
     await Promise.all(this.#helpers.map((helper) => helper.stop()));
     if (this.#helpers.length === 0 || this.#unfinished) return;
-    spare = { workspace: new WeakRef(this.workspace), limit: this.#limit };
+    spare = new WeakRef(this.workspace);
   }
 }

@@ -36,6 +36,8 @@ interface Block {
 export class Workspace {
   readonly memory: WebAssembly.Memory;
   readonly kernels: Kernels;
+  /** The most that the memory can grow to. */
+  readonly reserved: number;
   readonly #limit: number;
   /** The whole memory. Asking it for its buffer is slow enough to show in small queries. */
   #bytes: Uint8Array;
@@ -51,6 +53,7 @@ export class Workspace {
   /** It takes over the memory of an `ended` one. Being another object, it shares nothing that was remembered about that. */
   constructor(limit: number = LIMITS.memory, modules = [queryModule()], shared = false, ended?: Workspace) {
     this.#limit = limit;
+    this.reserved = ended?.reserved ?? limit;
     this.#used = ended ? ended.#used : ALIGNMENT;
     this.memory = ended?.memory ?? reserve(limit, shared);
     this.#bytes = new Uint8Array(this.memory.buffer);

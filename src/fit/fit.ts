@@ -141,7 +141,7 @@ export async function fitAlong(
   await pause();
   const earlier = plan.summary.start === "warm" ? given : undefined;
   const validation = plan.path === "fixed" ? undefined : plan.validation;
-  const setup = { data, settings, options, earlier, validation, backend, pause };
+  const setup = { data, settings, options, earlier, validation, backend, pause, threads: plan.runner.threads };
   const fitted = restoreOrder(restore(await learn(setup, plan, order.sets.indexOf(0))), order);
   const rules = settings.mode === "automatic" ? await findRules(fitted, statements, pause) : undefined;
   await measureMisfits(fitted, pause);

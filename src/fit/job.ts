@@ -24,6 +24,7 @@ export interface Setup {
   validation?: ValidationPlan;
   backend: Backend;
   pause: Pause;
+  threads: number;
 }
 
 /** What `fit` gives to the path that its plan chose. */

@@ -1,6 +1,8 @@
 // All that a fit decides before it starts: its path, its start, its cap on factors, its threads and its memory.
+
 import { sum } from "../arrays.js";
 import { cellCount } from "../data/dataset.js";
+import { createPause } from "../engine/pause.js";
 import { availableThreads, type RunnerOptions } from "../engine/runner.js";
 import { megabytes, outOfMemory } from "../engine/workspace.js";
 import { LIMITS } from "../limits.js";
@@ -85,7 +87,7 @@ export function planFit(
   return {
     ...plan,
     obstacle,
-    runner: { threads, memoryLimit, signal: options.signal },
+    runner: { threads, memoryLimit, pause: createPause(options.signal) },
     summary: { path: plan.path, start: earlier ? "warm" : "cold", ...details },
   };
 }

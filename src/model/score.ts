@@ -10,16 +10,16 @@ export function dot(query: Float32Array, vector: Float32Array): number {
 }
 
 /** The products of a vector with the `count` padded rows that lie at `matrix`. */
-function productsAt(workspace: Workspace, matrix: number, count: number, vector: Float32Array): Float64Array {
+function productsAt(workspace: Workspace, matrix: number, count: number, vector: Float32Array): Float32Array {
   return workspace.scoped(() => {
     const [own, out] = [workspace.putFloats(vector), workspace.allocate(4 * padded(count))];
     workspace.kernels.dotRows(matrix, vector.byteLength, count, own, vector.byteLength, out);
-    return new Float64Array(workspace.floats(out, count));
+    return workspace.floats(out, count).slice();
   });
 }
 
 /** matrix · vector, for a matrix that the model keeps. */
-export function productsWith(fitted: Fitted, matrix: Float32Array, vector: Float32Array): Float64Array {
+export function productsWith(fitted: Fitted, matrix: Float32Array, vector: Float32Array): Float32Array {
   const resident = residentOf(fitted);
   return productsAt(resident.workspace, resident.floats(matrix), matrix.length / vector.length, vector);
 }
@@ -34,7 +34,7 @@ export function scoreRow(
   count: number,
 ): Float64Array {
   const { query, constant } = queryOf(fitted, view, 0, row.mean);
-  const scores = productsAt(workspace, means, count, query);
+  const scores = new Float64Array(productsAt(workspace, means, count, query));
   for (let column = 0; column < count; column++) scores[column] += constant;
   return scores;
 }

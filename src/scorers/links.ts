@@ -19,7 +19,7 @@ export const placesNow = remembered(({ origins }: FittedSet) => {
 });
 
 /** Sums by column, of which only those that were added to need to be read and cleared. */
-export class SparseSums {
+class SparseSums {
   #sums = new Float64Array();
   #isUsed = new Uint8Array();
   #used = new Int32Array();

@@ -3,12 +3,16 @@ import type { Cells } from "../data/cells.js";
 import type { Pause } from "../engine/pause.js";
 import type { Context } from "./scorer.js";
 
-export interface Training extends Context {
+export interface Workforce {
+  pause: Pause;
+  threads: number;
+}
+
+export interface Training extends Context, Workforce {
   /** The view's cells, with their times and events, but without dislikes. Of a view in blocks, they are a sample of the rows. */
   likes: Cells;
   /** By column: 1 if validation will take it for a new one, so that nothing may be learned from its content. */
   isHeldOut?: Uint8Array;
-  pause: Pause;
 }
 
 export interface ScorerTrainer<State = unknown> {

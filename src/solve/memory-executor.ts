@@ -15,7 +15,7 @@ import { type CellArrays, transpose } from "./transpose.js";
 const CHUNK_WORK = 4e6;
 
 /** Cuts a set into chunks of about equal work, in whole groups of four entities. `starts` holds those of each term. */
-export function chunkBounds(starts: Int32Array[], { perCell, perEntity }: Pass["work"]): number[] {
+export function chunkBounds(starts: ArrayLike<number>[], { perCell, perEntity }: Pass["work"]): number[] {
   const count = starts[0].length - 1;
   const bounds = [0];
   for (let entity = 4, done = 0; entity < count; entity += 4) {

@@ -17,7 +17,10 @@ test("each column's slopes are those of its ridge regression on the others", asy
   const starts = Int32Array.from(range(301), (row) => lists.slice(0, row).flat().length);
   const pairs = { starts, columns: Int32Array.from(lists.flat()) };
   const effort = effortFor({ kind: "implicit" });
-  const slopes = await regressOnNeighbours(pairs, new Int32Array(6).fill(120), effort, async () => {});
+  const slopes = await regressOnNeighbours(pairs, new Int32Array(6).fill(120), effort, {
+    pause: async () => {},
+    threads: 1,
+  });
   const columns = range(6).map((column) => dense.map((row) => row[column]));
   for (const target of range(6)) {
     const others = range(6).filter((column) => column !== target);

@@ -49,7 +49,7 @@ async function rankedOnlyBy(kind) {
   const context = { fitted, view: fitted.views[0] };
   const [given] = joinViews(readViews(VIEWS[source])).views;
   const known = { [kind]: [1] };
-  await trainRanker(context, given, { history: { known }, linked: { known } }, async () => {});
+  await trainRanker(context, given, { history: { known }, linked: { known } }, { pause: async () => {}, threads: 1 });
   const { scorers } = context.view.ranker;
   const row = { subject: trainedSubject(fitted, 0, 0), line: lineOf(fitted, context.view, 0, 0) };
   const ofRow = Object.keys(rowSignals(scorers, context, row));

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test, vi } from "vitest";
 import { fitModules } from "../../src/engine/platform/fit-modules.ts";
-import { STEP_FIELDS, TERM_FIELDS, writeStep } from "../../src/engine/records.ts";
+import { LINKS_FIELDS, STEP_FIELDS, TERM_FIELDS, writeStep } from "../../src/engine/records.ts";
 import { Workspace } from "../../src/engine/workspace.ts";
 import { cells, fit } from "../../src/index.ts";
 import { allocateDense, floatsOf, putSmall } from "../../src/linalg/dense.ts";
@@ -218,9 +218,9 @@ test("no array over the memory is used after an allocation that could have moved
 });
 
 test("TypeScript writes the records' fields in the order that AssemblyScript declares them", () => {
-  const [, term, step] = readFileSync("assembly/records.ts", "utf8").split("export class");
+  const [, ...records] = readFileSync("assembly/records.ts", "utf8").split("export class");
   const fields = (text) => [...text.split("\n}")[0].matchAll(/^ {2}(\w+): /gm)].map(([, name]) => name);
-  expect([fields(term), fields(step)]).toEqual([TERM_FIELDS, STEP_FIELDS].map(Object.keys));
+  expect(records.map(fields)).toEqual([TERM_FIELDS, STEP_FIELDS, LINKS_FIELDS].map(Object.keys));
 });
 
 test.each(["fit", "serve"])("the %s kernels have no memory, globals or data of their own", (name) => {

@@ -67,16 +67,17 @@ export async function rehearse(
   rehearsal: Rehearsal,
   kinds: string[],
   random: Random,
+  threads: number,
 ): Promise<Ranker["scorers"]> {
   const { fitted, view, cells, withHistory, withoutHistory } = rehearsal;
   const isHeldOut = holdOutColumns(rehearsal, random);
-  const training = { fitted, view, likes: withoutDislikes(view, cells), isHeldOut, pause: answers.pause };
+  const training = { fitted, view, likes: withoutDislikes(view, cells), isHeldOut, pause: answers.pause, threads };
   const scorers = await trainScorers(training, kinds);
   const lister = new Shortlister({ fitted, view }, scorers, answers.table);
   await answers.ask(
     lister,
     withHistory,
-    scorers.repeats ? [unseen, { admits: () => true }] : [unseen],
+    scorers.repeats ? [unseen, { includesSeen: true }] : [unseen],
     ([history, repeat]) => {
       answers.add("history", history);
       answers.add("repeat", repeat);
@@ -92,7 +93,7 @@ export async function rehearse(
       ...Object.fromEntries(Object.entries(scorers).filter(([kind]) => servesNew(kind))),
       popularity: {},
     };
-    const way = { admits: (column: number) => isHeldOut[column] === 1, uses: servesNew };
+    const way = { includesSeen: true, only: isHeldOut, uses: servesNew };
     const questions = newColumnQuestions(rehearsal, isHeldOut, random);
     await answers.ask(new Shortlister(rehearsal, ofNew, answers.table), questions, [way], ([list]) =>
       answers.ofNewColumns.push(list),

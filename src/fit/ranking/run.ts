@@ -1,15 +1,16 @@
 // Gives a view of ratings or clicks its ranker:
 //
 //   hide pairs as they will be asked for → each scorer proposes a shortlist → learn weights → train on all cells
+
 import { ranksOf } from "../../arrays.js";
 import type { Cells } from "../../data/cells.js";
-import type { Pause } from "../../engine/pause.js";
 import type { Fitted, FittedView, Ranker } from "../../model/fitted.js";
 import { countsOf } from "../../model/lines.js";
 import { FACTORS, kindOf } from "../../model/ranker.js";
 import { observationOf } from "../../observe/kinds.js";
 import { createRandom } from "../../random.js";
 import type { Context } from "../../scorers/scorer.js";
+import type { Workforce } from "../../scorers/trainer.js";
 import { SCORER_TRAINERS } from "../../scorers/trainers.js";
 import type { Entrant, Validation } from "../stacking/entrants.js";
 import { Answers, rehearse, trainScorers } from "./collect.js";
@@ -39,7 +40,7 @@ export async function trainRanker(
   { fitted, view }: Context,
   cells: Cells,
   weights: Ranker["weights"],
-  pause: Pause,
+  { pause, threads }: Workforce,
   trial?: Ranker["scorers"],
 ): Promise<void> {
   const used = Object.values(weights).flatMap((sets) =>
@@ -48,7 +49,7 @@ export async function trainRanker(
   const kinds = Object.keys(SCORER_TRAINERS).filter((kind) => used.includes(kind));
   const { isMeasured } = observationOf(view);
   const likes = withoutDislikes(view, isMeasured ? { ...cells, times: undefined } : cells);
-  const scorers = await trainScorers({ fitted, view, likes, pause }, kinds, trial);
+  const scorers = await trainScorers({ fitted, view, likes, pause, threads }, kinds, trial);
   view.ranker = { scorers, weights, isKnown: Uint8Array.from(countsOf(view, fitted)[1], Math.sign) };
   view.times = isMeasured ? undefined : orderOf(cells);
 }
@@ -85,7 +86,7 @@ export async function chooseRanker(
   let scorers: Ranker["scorers"] = {};
   for (const rehearsal of rehearsalsOf(validation, entrants))
     if (rehearsal.withHistory.length + rehearsal.withoutHistory.length > 0)
-      scorers = await rehearse(answers, rehearsal, kinds, random);
+      scorers = await rehearse(answers, rehearsal, kinds, random, setup.threads);
   if (!isEnough(answers.lists.unknown)) return {};
   const lessons = new Lessons(answers, view);
   if (isMeasured) await learnForRatings(lessons);
@@ -93,6 +94,6 @@ export async function chooseRanker(
   if (Object.keys(lessons.weights).length === 0) return scores;
   if (!isMeasured) view.stacks = stackOf(lessons.weights);
   await trainMembers?.();
-  await trainRanker({ fitted, view }, setup.data.dataset.views[index], lessons.weights, setup.pause, scorers);
+  await trainRanker({ fitted, view }, setup.data.dataset.views[index], lessons.weights, setup, scorers);
   return scores;
 }

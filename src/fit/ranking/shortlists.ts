@@ -1,12 +1,12 @@
 // Each signal proposes its best columns for a row. Those are the candidates among which the ranker learns to find the hidden ones.
 
 import { setOn } from "../../model/lookup.js";
-import { BestList } from "../../model/many/best-list.js";
 import { columnSignals, kindOf, rowSignals } from "../../model/ranker.js";
 import { LINEAR, rootScales, signedRoot } from "../../scorers/forms.js";
 import type { Context, Row, Signal } from "../../scorers/scorer.js";
 import { SCORER_TRAINERS } from "../../scorers/trainers.js";
-import type { Choices } from "./softmax.js";
+import { withRegressionScratch } from "../scratch.js";
+import type { Choices } from "./likelihood.js";
 
 /** By each signal of a row, and by each that is the same for all. */
 const PROPOSED = 20;
@@ -32,16 +32,20 @@ export interface Shortlist extends Choices {
 
 /** A way to make a shortlist. */
 export interface Way {
-  admits(column: number, isSeen: Uint8Array): boolean;
+  includesSeen?: boolean;
+  /** By column: 1 if it may be proposed. Default: all may. */
+  only?: Uint8Array;
   /** The signals that propose. Default: all. */
   uses?(signal: string): boolean;
 }
 
-export const unseen: Way = { admits: (column, isSeen) => !isSeen[column] };
+export const unseen: Way = {};
 
 interface NamedSignal {
   name: string;
   signal: Signal;
+  /** Of a row's signal: its best columns among those that the row lacks. */
+  strongest?: Signal;
 }
 
 /** Numbers the terms, so that the shortlists of several trials have the same columns. */
@@ -97,28 +101,37 @@ export class Shortlister {
     });
   }
 
-  #propose(signals: NamedSignal[], { admits, uses = () => true }: Way): number[] {
+  #admits({ includesSeen, only }: Way, column: number): boolean {
+    return (includesSeen || !this.#isSeen[column]) && (!only || only[column] === 1);
+  }
+
+  /** A signal's highest positive values among the columns that a way admits. `seen` are the row's. */
+  #strongest({ values, places, unit }: Signal, way: Way, seen: Int32Array): Signal & { places: Int32Array } {
+    const { length } = values;
+    return withRegressionScratch((workspace) => {
+      const [address, picks] = [workspace.putFloats(values), workspace.allocate(4 * length)];
+      const floats = workspace.floats(address, length);
+      if (places || way.only) {
+        for (let n = 0; n < length; n++) if (!this.#admits(way, places ? places[n] : n)) floats[n] = 0;
+      } else if (!way.includesSeen) for (const column of seen) floats[column] = 0;
+      const count = workspace.kernels.keepStrongest(address, length, PROPOSED, picks);
+      const found = workspace.integers(picks, count).map((n) => (places ? places[n] : n));
+      return { values: floats.slice(0, count), places: found, unit };
+    });
+  }
+
+  #propose(ofRow: Int32Array[], way: Way): number[] {
     const candidates: number[] = [];
-    const isSeen = this.#isSeen;
     const take = (column: number) => {
       if (this.#slots[column] < 0) this.#slots[column] = candidates.push(column) - 1;
     };
-    for (const { order = [] } of this.#common.filter(({ name }) => uses(name)))
+    for (const { order = [] } of this.#common.filter(({ name }) => way.uses?.(name) ?? true))
       for (let n = 0, taken = 0; n < order.length && taken < PROPOSED_FOR_ALL; n++) {
-        if (!admits(order[n], isSeen)) continue;
+        if (!this.#admits(way, order[n])) continue;
         take(order[n]);
         taken++;
       }
-    for (const { signal } of signals.filter(({ name }) => uses(name))) {
-      const { values, places } = signal;
-      const best = new BestList(PROPOSED);
-      for (let n = 0; n < values.length; n++) {
-        const value = values[n];
-        if (value > best.threshold && value !== 0 && admits(places ? places[n] : n, isSeen))
-          best.offer(places ? places[n] : n, value);
-      }
-      best.places.forEach(take);
-    }
+    for (const columns of ofRow) for (const column of columns) take(column);
     return candidates;
   }
 
@@ -126,23 +139,29 @@ export class Shortlister {
   shortlists({ row, hidden }: Question, ways: Way[]): Shortlist[] {
     const isSeen = this.#isSeen;
     const slots = this.#slots;
-    for (const column of row.line.neighbours) isSeen[column] = 1;
-    const ofRow = Object.entries(rowSignals(this.scorers, this.context, row)).map(([name, find]) => ({
-      name,
-      signal: find(),
-    }));
-    const placed = [...this.#common, ...ofRow].map(({ name, signal }) => {
+    const { neighbours: seen } = row.line;
+    for (const column of seen) isSeen[column] = 1;
+    const ofRow = Object.entries(rowSignals(this.scorers, this.context, row)).map(([name, find]) => {
+      const signal = find();
+      return { name, signal, strongest: this.#strongest(signal, unseen, seen) };
+    });
+    const placed = [...this.#common, ...ofRow].map(({ name, signal, strongest }) => {
       const { first, forms } = this.table.placeOf(name, this.context);
       return {
         signal,
         first,
         forms,
-        scales: forms.some((form) => form !== LINEAR) ? [1, ...rootScales(signal, isSeen)] : [],
+        scales: forms.some((form) => form !== LINEAR)
+          ? [1, ...rootScales(strongest ?? this.#strongest(signal, unseen, seen), isSeen)]
+          : [],
       };
     });
     const width = this.table.terms.length;
     const lists = ways.map((way) => {
-      const candidates = this.#propose(ofRow, way);
+      const proposals = ofRow
+        .filter(({ name }) => way.uses?.(name) ?? true)
+        .map(({ signal, strongest }) => (way === unseen ? strongest : this.#strongest(signal, way, seen)).places);
+      const candidates = this.#propose(proposals, way);
       const labels = Float32Array.from(candidates, (column) => hidden.get(column) ?? 0);
       const features = new Float32Array(candidates.length * width);
       for (const { signal, first, forms, scales } of placed) {
@@ -159,10 +178,10 @@ export class Shortlister {
         candidates,
         features,
         labels,
-        wanted: [...hidden.keys()].filter((column) => way.admits(column, isSeen)).length,
+        wanted: [...hidden.keys()].filter((column) => this.#admits(way, column)).length,
       };
     });
-    for (const column of row.line.neighbours) isSeen[column] = 0;
+    for (const column of seen) isSeen[column] = 0;
     return lists;
   }
 }

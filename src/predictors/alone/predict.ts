@@ -82,7 +82,7 @@ export const alone: Predictor<Alone> = {
       }),
       allMeans() {
         const { query, constant } = queryOf(fitted, view, 0, row.mean);
-        const means = productsWith(context.fitted, columns.means, query);
+        const means = new Float64Array(productsWith(context.fitted, columns.means, query));
         for (let column = 0; column < means.length; column++)
           means[column] = counts[column] > 0 ? means[column] + constant : Number.NaN;
         return means;

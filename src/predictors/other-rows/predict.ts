@@ -60,7 +60,7 @@ function regressionOn(context: Context, landmarks: Int32Array): Regression {
     const means = rows[0].map((_, column) => mean(rows.map((row) => row[column])));
     const centred = rows.map((row) => row.map((number, column) => number - means[column]));
     const numbers = concatenated(centred, Float32Array);
-    return { means, numbers, gram: centred.map((row) => productsWith(fitted, numbers, row)) };
+    return { means, numbers, gram: centred.map((row) => new Float64Array(productsWith(fitted, numbers, row))) };
   };
   const completed = rowsOf((row) => completedRow(context, trainedSubject(fitted, view.placements[0].set, row)).numbers);
   const groups = dependenciesOf(rowsOf((row) => denseNumbers(lineOf(fitted, view, 0, row), width)).gram);
@@ -91,7 +91,7 @@ export const otherRows: Predictor<OtherRows> = {
     const { means, numbers, inverse } = regressionOf(state, context);
     const { numbers: completed, known } = completedRow(context, row);
     const centred = completed.map((number, column) => number - means[column]);
-    const products = productsWith(context.fitted, numbers, centred);
+    const products = new Float64Array(productsWith(context.fitted, numbers, centred));
     const slopes = inverse.map((line) => dotFrom(0, line, products));
     // The row itself would explain all, so its slope is held at 0. It is known by its cells, so that folding it in changes nothing.
     const isSelf = (n: number) => known.every((column) => numbers[n * centred.length + column] === centred[column]);

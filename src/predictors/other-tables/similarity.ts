@@ -54,7 +54,7 @@ class TableLandmarks {
   }
 
   #compare(numbers: Float32Array, similarity: Similarity): Float64Array {
-    const products = productsWith(this.fitted, this.#packed, numbers);
+    const products = new Float64Array(productsWith(this.fitted, this.#packed, numbers));
     const length = sumOfSquares(numbers);
     const measure = MEASURES[similarity];
     for (let n = 0; n < products.length; n++)

@@ -36,7 +36,7 @@ export const choice: Scorer<Choice> = {
       const rows = sizeOf(fitted, view, 0);
       const [, counts] = countsOf(view, fitted);
       const values = pattern
-        ? productsWith(fitted, pattern.projection, patternSums(pattern, line.neighbours))
+        ? new Float64Array(productsWith(fitted, pattern.projection, patternSums(pattern, line.neighbours)))
         : new Float64Array(counts.length);
       for (let column = 0; column < values.length; column++)
         values[column] = logChance(taste, counts[column], rows, values[column]);

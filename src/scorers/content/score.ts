@@ -113,7 +113,7 @@ export function projected(
   );
 }
 
-function regressionOf(context: Context, inverse: GramInverse, taste: Float32Array): Float64Array {
+function regressionOf(context: Context, inverse: GramInverse, taste: Float32Array): Float32Array {
   const columns: number[] = [];
   for (let feature = 0; feature < taste.length; feature++) if (taste[feature] !== 0) columns.push(feature);
   const along = projected(context, inverse, { columns, values: columns.map((feature) => taste[feature]) });

@@ -1,12 +1,15 @@
 // Regresses each column on its neighbours: the few that it occurs with most.
-import { clamp, range, sum } from "../../arrays.js";
-import { type Cells, countsIn, startsOf } from "../../data/cells.js";
+
+import { clamp, sum } from "../../arrays.js";
+import { type Cells, countPerColumn, countPerRow, countsIn, startsOf } from "../../data/cells.js";
 import type { ViewKind } from "../../data/view.js";
-import type { Pause } from "../../engine/pause.js";
-import { withRegressionScratch } from "../../fit/scratch.js";
-import { solveDefinite } from "../../linalg/definite.js";
-import { BestList } from "../../model/many/best-list.js";
+import type { LinksRecord } from "../../engine/records.js";
+import type { Workspace } from "../../engine/workspace.js";
+import { putSparse, type Sparse, transposed } from "../../linalg/sparse.js";
+import { triangleSize } from "../../linalg/triangle.js";
 import { observationOf } from "../../observe/kinds.js";
+import { Linker, linkingRows, sampledRows } from "../train-links.js";
+import type { Workforce } from "../trainer.js";
 
 export interface Effort {
   neighbours: number;
@@ -24,38 +27,13 @@ export function effortFor(view: { kind: ViewKind }): Effort {
 }
 
 const NEIGHBOURS = {
-  /** Many columns get fewer neighbours, so that their Gram matrices stay within this many floats. */
-  mostFloats: 2.5e7,
+  /** Many columns get fewer neighbours, so that their Gram matrices stay within this many entries. */
+  mostEntries: 2.5e7,
   /** Neighbours are chosen by their rows in common over √(their rows + this), so that rare ones do not win by chance. */
   softening: 10,
   /** In rows. From 30 to 300 do alike beside the factors. */
   ridge: 100,
 } as const;
-
-/** Gives `visit` the number of rows that have both this column and each other, and the others that any has. */
-type Counter = (column: number, visit: (counts: Int32Array, others: Int32Array) => void) => void;
-
-function counterOf(rows: Int32Array[], rowsOf: number[][]): Counter {
-  const [counts, others] = [new Int32Array(rowsOf.length), new Int32Array(rowsOf.length)];
-  return (column, visit) => {
-    let found = 0;
-    for (const row of rowsOf[column]) {
-      const columns = rows[row];
-      for (let cell = 0; cell < columns.length; cell++)
-        if (counts[columns[cell]]++ === 0) others[found++] = columns[cell];
-    }
-    visit(counts, others.subarray(0, found));
-    while (found > 0) counts[others[--found]] = 0;
-  };
-}
-
-/** The `most` others with the highest count · weight. */
-function closest(counts: Int32Array, others: Int32Array, weights: number[], most: number): number[] {
-  const best = new BestList(most);
-  for (const other of others)
-    if (counts[other] * weights[other] > Math.max(best.threshold, 0)) best.offer(other, counts[other] * weights[other]);
-  return best.places;
-}
 
 /** Too many rows are sampled: one in this many is used. */
 export function neighbourStep(
@@ -67,68 +45,47 @@ export function neighbourStep(
   return Math.ceil(work / pairs) || 1;
 }
 
+/** Makes room for each column's system, and lists the systems that each is a neighbour in. */
+function putSystems(workspace: Workspace, { starts, columns }: Sparse): Partial<LinksRecord> {
+  const places = new Float32Array(columns.length);
+  for (let column = 0; column + 1 < starts.length; column++)
+    for (let link = starts[column]; link < starts[column + 1]; link++) places[link] = link - starts[column];
+  const uses = putSparse(workspace, transposed({ starts, columns, values: places }, starts.length - 1));
+  const systemStarts = startsOf(countPerRow(starts).map(triangleSize));
+  return {
+    systems: workspace.allocate(4 * systemStarts[starts.length - 1]),
+    systemStarts: workspace.putIntegers(systemStarts),
+    useStarts: uses.starts,
+    users: uses.columns,
+    usePlaces: uses.values,
+  };
+}
+
 /** One row of slopes for each column: what having it adds to the others' scores. */
 export async function regressOnNeighbours(
   cells: Cells,
   popularity: Int32Array,
   effort: Effort,
-  pause: Pause,
-): Promise<Cells> {
+  workforce: Workforce,
+): Promise<Sparse> {
   const { length: width } = popularity;
   const step = neighbourStep(cells, width, effort);
-  const ridge = Math.ceil(NEIGHBOURS.ridge / step);
   const fewest = popularity.toSorted().at(-effort.columns - 1) ?? 0;
-  const rowsOf = range(width).map((): number[] => []);
-  const sample: Int32Array[] = [];
-  for (let row = 0; row + 1 < cells.starts.length; row += step) {
-    const columns = cells.columns
-      .subarray(cells.starts[row], cells.starts[row + 1])
-      .filter((column) => popularity[column] > fewest);
-    for (const column of columns) rowsOf[column].push(sample.length);
-    sample.push(columns);
+  const popular = sampledRows(cells, step, (_, column) => Number(popularity[column] > fewest));
+  const counts = countPerColumn(popular.columns, width);
+  const sample = sampledRows(popular, 1, (_, column) => Number(counts[column] > 1));
+  const used = sum(counts.map((count) => Number(count > 1)));
+  const most = Math.floor(clamp(Math.sqrt(NEIGHBOURS.mostEntries / used), 1, effort.neighbours));
+  const scales = Float32Array.from(counts, (count) => (count + NEIGHBOURS.softening) ** -0.5);
+  const linking = { ...linkingRows(sample), holders: transposed(sample, width), scales, skipsSelf: true, most };
+  const linker = new Linker(linking, workforce, 4 * used * (triangleSize(most) + 2 * most) + 8 * width);
+  try {
+    await linker.run("findLinks");
+    const systems = putSystems(linker.workspace, linker.read());
+    await linker.run("fillSystems", systems);
+    await linker.run("solveSystems", { ...systems, ridge: Math.ceil(NEIGHBOURS.ridge / step) });
+    return transposed(linker.read(), width);
+  } finally {
+    await linker.close();
   }
-  const used = range(width).filter((column) => rowsOf[column].length > 1);
-  const most = Math.floor(clamp(Math.sqrt(NEIGHBOURS.mostFloats / used.length), 1, effort.neighbours));
-  const weights = rowsOf.map(({ length }) => (length > 1 ? 1 / Math.sqrt(length + NEIGHBOURS.softening) : 0));
-  const [count, uses] = [counterOf(sample, rowsOf), rowsOf.map((): number[] => [])];
-  // Each system has a row for each neighbour, then the right-hand side.
-  const systems: { target: number; neighbours: number[]; floats: Float32Array }[] = [];
-  for (const target of used) {
-    count(target, (counts, others) => {
-      counts[target] = 0;
-      const neighbours = closest(counts, others, weights, most);
-      const floats = new Float32Array(neighbours.length * (neighbours.length + 1));
-      floats.set(
-        neighbours.map((other) => counts[other]),
-        neighbours.length ** 2,
-      );
-      for (const other of neighbours) uses[other].push(systems.length);
-      systems.push({ target, neighbours, floats });
-    });
-    await pause();
-  }
-  for (const source of used) {
-    count(source, (counts) => {
-      counts[source] += ridge;
-      for (const { neighbours, floats } of uses[source].map((system) => systems[system]))
-        for (let n = 0, at = neighbours.indexOf(source) * neighbours.length; n < neighbours.length; n++)
-          floats[at + n] = counts[neighbours[n]];
-    });
-    await pause();
-  }
-  const firsts = startsOf(Int32Array.from(uses, ({ length }) => length));
-  const next = firsts.slice();
-  const [targets, values] = [new Int32Array(next[width]), new Float32Array(next[width])];
-  for (const { target, neighbours, floats } of systems) {
-    const lines = range(neighbours.length + 1).map((n) =>
-      floats.subarray(n * neighbours.length, (n + 1) * neighbours.length),
-    );
-    const [solution] = withRegressionScratch((workspace) =>
-      solveDefinite(workspace, lines.slice(0, -1), lines.slice(-1)),
-    ).solutions;
-    for (const [n, source] of neighbours.entries())
-      [targets[next[source]], values[next[source]++]] = [target, solution[n]];
-    await pause();
-  }
-  return { starts: firsts, columns: targets, values };
 }

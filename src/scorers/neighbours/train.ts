@@ -1,20 +1,20 @@
-import { range } from "../../arrays.js";
 import { type Cells, countPerColumn } from "../../data/cells.js";
-import type { Pause } from "../../engine/pause.js";
 import { type Sparse, transposed } from "../../linalg/sparse.js";
 import { countsOf } from "../../model/lines.js";
 import { setOn } from "../../model/lookup.js";
 import { observationOf } from "../../observe/kinds.js";
 import { LINEAR, RELATIVE, ROOT } from "../forms.js";
-import type { SparseSums } from "../links.js";
-import { strongestLinks } from "../train-links.js";
-import type { ScorerTrainer, Training } from "../trainer.js";
+import { linkingRows, sampledRows, strongestLinks } from "../train-links.js";
+import type { ScorerTrainer, Training, Workforce } from "../trainer.js";
 import type { Neighbours } from "./score.js";
 import { effortFor, neighbourStep, regressOnNeighbours } from "./train-regression.js";
 import { timelineOf } from "./train-timeline.js";
 
 /** Added to the counts by which links are divided, so that rare columns do not win by chance. */
 const SOFTENING = 5;
+
+/** For each column. */
+const LINKS = 64;
 
 const SEQUENCE = {
   /** An event is linked to this many after it, each by `fade` times as much as the one before. */
@@ -26,31 +26,28 @@ const SEQUENCE = {
 const FEWEST_IN_BASKETS = 0.1;
 
 /** Links from each column to those of the next few events of its rows, or with a `step` of −1 the last few, in other baskets. */
-async function sequenceLinks({ fitted, view, likes, pause }: Training, step: 1 | -1, decays: number[]) {
+async function sequenceLinks(training: Training, step: 1 | -1, decays: number[]) {
+  const { fitted, view, likes } = training;
   if (!likes.times) return undefined;
   const { columns, starts, rows, baskets } = timelineOf(likes);
   const { length: width } = setOn(fitted, view, 1).ids;
   const softened = Float64Array.from(countPerColumn(columns, width), (count) => count + SOFTENING);
-  const eachEvent = {
-    starts: Int32Array.from(range(columns.length + 1)),
-    columns,
-    values: new Float32Array(columns.length),
-  };
-  const events = transposed(eachEvent, width);
-  const links = await strongestLinks(
-    width,
-    softened.map((count) => count ** -0.25),
-    (source, sums) => {
-      for (const event of events.columns.subarray(events.starts[source], events.starts[source + 1])) {
-        const basket = baskets[event];
-        let other = step > 0 ? starts[basket + 1] : starts[basket] - 1;
-        let weight = 1 / Math.sqrt(softened[source]);
-        for (let n = 0; n < SEQUENCE.window && rows[other] === rows[event]; n++, other += step, weight *= SEQUENCE.fade)
-          sums.add(columns[other], weight);
-      }
-    },
-    pause,
-  );
+  // Each event has a row of its own, which is its window.
+  const [firsts, ends, eachStart] = [0, 0, 1].map((more) => new Int32Array(columns.length + more));
+  const values = new Float32Array(columns.length);
+  for (let event = 0; event < columns.length; event++) {
+    const nearest = step > 0 ? starts[baskets[event] + 1] : starts[baskets[event]] - 1;
+    let length = 0;
+    while (length < SEQUENCE.window && rows[nearest + step * length] === rows[event]) length++;
+    firsts[event] = step > 0 ? nearest : nearest + 1 - length;
+    ends[event] = firsts[event] + length;
+    values[event] = step > 0 ? 1 : SEQUENCE.fade ** (length - 1);
+    eachStart[event + 1] = event + 1;
+  }
+  const holders = transposed({ starts: eachStart, columns, values }, width);
+  const scales = softened.map((count) => count ** -0.25);
+  const linking = { holders, firsts, ends, columns, fade: SEQUENCE.fade ** step, scales, most: LINKS };
+  const links = await strongestLinks(linking, (source) => softened[source] ** -0.5, training);
   return links.columns.length > 0 ? { links, decays } : undefined;
 }
 
@@ -58,35 +55,25 @@ async function sequenceLinks({ fitted, view, likes, pause }: Training, step: 1 |
 function cooccurrences(
   cells: Pick<Cells, "starts" | "columns" | "census">,
   counts: Int32Array,
-  pause: Pause,
+  workforce: Workforce,
 ): Promise<Sparse> {
-  const { starts, columns } = cells;
+  const { starts } = cells;
   const { length: width } = counts;
   const step = neighbourStep(cells, width, effortFor({ kind: "implicit" }));
-  const holders = transposed({ starts, columns, values: new Float32Array(columns.length) }, width);
-  const softened = Float64Array.from(counts, (count) => count + SOFTENING);
-  const count = (source: number, sums: SparseSums) => {
-    for (const row of holders.columns.subarray(holders.starts[source], holders.starts[source + 1])) {
-      const weight = step / (starts[row + 1] - starts[row]) / Math.sqrt(softened[source]);
-      for (let cell = starts[row]; row % step === 0 && cell < starts[row + 1]; cell++)
-        if (columns[cell] !== source) sums.add(columns[cell], weight);
-    }
-  };
-  return strongestLinks(
-    width,
-    softened.map((rows) => rows ** -0.5),
-    count,
-    pause,
-  );
+  const sample = sampledRows(cells, step, (row) => step / (starts[row + 1] - starts[row]));
+  const scales = Float64Array.from(counts, (count) => (count + SOFTENING) ** -0.5);
+  const linking = { ...linkingRows(sample), holders: transposed(sample, width), scales, skipsSelf: true, most: LINKS };
+  return strongestLinks(linking, (source) => scales[source], workforce);
 }
 
 const formsOf = () => [ROOT, RELATIVE];
 
 export const togetherTrainer: ScorerTrainer<Neighbours> = {
-  async train({ fitted, view, likes, pause }) {
+  async train(training) {
+    const { fitted, view, likes } = training;
     if (observationOf(view).isMeasured) return undefined;
     return {
-      links: await cooccurrences(likes, countsOf(view, fitted)[1], pause),
+      links: await cooccurrences(likes, countsOf(view, fitted)[1], training),
       decays: likes.times ? [0.2, 0.7] : [0],
     };
   },
@@ -94,10 +81,11 @@ export const togetherTrainer: ScorerTrainer<Neighbours> = {
 };
 
 export const neighboursTrainer: ScorerTrainer<Neighbours> = {
-  async train({ fitted, view, likes, pause }, trial) {
+  async train(training, trial) {
+    const { fitted, view, likes } = training;
     // A trial of ratings hides too few of them to matter here.
     if (trial && observationOf(view).isMeasured) return trial;
-    const links = await regressOnNeighbours(likes, countsOf(view, fitted)[1], effortFor(view), pause);
+    const links = await regressOnNeighbours(likes, countsOf(view, fitted)[1], effortFor(view), training);
     return { links, decays: likes.times ? [0, 0.03, 0.2] : [0] };
   },
   // With a decay, the plain sum grows with cells that have faded away.
@@ -105,7 +93,8 @@ export const neighboursTrainer: ScorerTrainer<Neighbours> = {
 };
 
 export const basketsTrainer: ScorerTrainer<Neighbours> = {
-  async train({ fitted, view, likes, pause }) {
+  async train(training) {
+    const { fitted, view, likes } = training;
     if (!likes.times) return undefined;
     const { columns, starts } = timelineOf(likes);
     if (columns.length - (starts.length - 1) <= FEWEST_IN_BASKETS * columns.length) return undefined;
@@ -113,7 +102,7 @@ export const basketsTrainer: ScorerTrainer<Neighbours> = {
       links: await cooccurrences(
         { starts, columns },
         countPerColumn(columns, setOn(fitted, view, 1).ids.length),
-        pause,
+        training,
       ),
       decays: [0.2],
     };

@@ -8,7 +8,7 @@ import { setOn } from "../../model/lookup.js";
 import { viewsDescribing } from "../content/train.js";
 import { invertGram, withMatrix } from "../content/train-inverse.js";
 import { RELATIVE, ROOT } from "../forms.js";
-import { strongestLinks } from "../train-links.js";
+import { linkingRows, sampledRows, strongestLinks } from "../train-links.js";
 import type { ScorerTrainer } from "../trainer.js";
 import type { Profile } from "./score.js";
 
@@ -26,7 +26,7 @@ const PROFILE = {
 } as const;
 
 export const profileTrainer: ScorerTrainer<Profile> = {
-  async train({ fitted, view, likes, pause }) {
+  async train({ fitted, view, likes, pause, threads }) {
     const { length: width } = setOn(fitted, view, 1).ids;
     const perRow = countPerRow(likes.starts);
     const occupied = range(perRow.length).filter((row) => perRow[row] > 0);
@@ -57,20 +57,15 @@ export const profileTrainer: ScorerTrainer<Profile> = {
     const holders = transposed(features, featureCount);
     const work = sum(countPerRow(features.starts).map((count, n) => count * perRow[rows[n]]));
     const step = Math.ceil(work / PROFILE.mostWork);
-    const links = await strongestLinks(
-      featureCount,
-      Float64Array.from(countPerColumn(likes.columns, width), (count) => (count + PROFILE.softening) ** -0.5),
-      (feature, sums) => {
-        const scale = (holders.starts[feature + 1] - holders.starts[feature] + PROFILE.softening) ** -0.5;
-        for (let entry = holders.starts[feature]; entry < holders.starts[feature + 1]; entry++) {
-          const row = holders.columns[entry];
-          for (let cell = cells.starts[row]; row % step === 0 && cell < cells.starts[row + 1]; cell++)
-            sums.add(cells.columns[cell], scale * holders.values[entry]);
-        }
-      },
-      pause,
-      PROFILE.links,
-    );
+    const linking = {
+      ...linkingRows(sampledRows(cells, step || 1, () => 1)),
+      holders,
+      scales: Float64Array.from(countPerColumn(likes.columns, width), (count) => (count + PROFILE.softening) ** -0.5),
+      most: PROFILE.links,
+    };
+    const scaleOf = (feature: number) =>
+      (holders.starts[feature + 1] - holders.starts[feature] + PROFILE.softening) ** -0.5;
+    const links = await strongestLinks(linking, scaleOf, { pause, threads });
     return { space, links, inverse, slopes };
   },
   formsOf: () => [ROOT, RELATIVE],
