@@ -1,7 +1,9 @@
 // Tall dense matrices, one row per entity. Strides are in bytes and rows are whole vectors.
+import { accumulateGram, packPanel, STRIP_BYTES } from "./gram";
 import { triangle } from "./records";
 import { sumPicked, sumRows } from "./rows";
 import { at, BATCH, BATCH_BYTES, clear, dot, flushTiny, multiplyEach, scaleAndAdd } from "./simd";
+import { addWide } from "./wide";
 
 /** out = a · b, where a is rows × inner and the rows of b and out are `stride` bytes. */
 export function multiply(a: usize, aStride: usize, rows: i32, inner: i32, b: usize, stride: usize, out: usize): void {
@@ -57,6 +59,33 @@ export function crossProduct(
         const target = out + 2 * ((k as usize) * stride + t);
         v128.store(target, f64x2.add(v128.load(target), f64x2.promote_low_f32x4(v128.load64_zero(sum + t))));
       }
+    }
+  }
+}
+
+/** The scratch space that `sumOuterProducts` needs. */
+export function outerProductsBytes(stride: usize): usize {
+  return 2 * BATCH_BYTES + (stride >> 4) * STRIP_BYTES + (stride >> 2) * stride;
+}
+
+/** The lower triangle of `crossProduct` for a = b and weights of 0 or more, in half the time. Scratch starts at zero. */
+export function sumOuterProducts(a: usize, stride: usize, weights: usize, rows: i32, out: usize, scratch: usize): void {
+  const picks = scratch,
+    ones = picks + BATCH_BYTES,
+    panel = ones + BATCH_BYTES,
+    sums = panel + (stride >> 4) * STRIP_BYTES;
+  for (let q = 0; q < BATCH; q++) {
+    store<i32>(at(picks, q), q);
+    store<f32>(at(ones, q), 1);
+  }
+  for (let first = 0; first < rows; first += BATCH) {
+    const count = min(BATCH, rows - first);
+    packPanel(a + (first as usize) * stride, stride, picks, count, weights ? at(weights, first) : ones, stride, panel);
+    accumulateGram(panel, count, (stride >> 4) as i32, sums, stride);
+    if ((first + BATCH) % (4 * BATCH) != 0 && first + count < rows) continue;
+    for (let t: usize = 0; t < (stride >> 2) * stride; t += 16) {
+      addWide(out + 2 * t, v128.load(sums + t));
+      v128.store(sums + t, f32x4.splat(0));
     }
   }
 }

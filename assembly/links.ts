@@ -10,7 +10,7 @@ import { keepStrongest } from "./strongest";
 const SPARSE = 8;
 
 /** The squared residual, as a share of the first, at which a regression is solved. */
-const TOLERANCE: f32 = 1e-12;
+const TOLERANCE: f32 = 1e-14;
 
 function spanOf(width: i32): usize {
   return vectorBytes(width) + 16;

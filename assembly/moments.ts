@@ -1,4 +1,5 @@
 import { multiplyAdd } from "./simd";
+import { addWide } from "./wide";
 
 /** ln x to six digits for positive x: the exponent, plus a series in (m − 1)/(m + 1) for the mantissa m. */
 function logarithm(x: v128): v128 {
@@ -9,11 +10,6 @@ function logarithm(x: v128): v128 {
     square = f32x4.mul(s, s);
   const series = multiplyAdd(square, multiplyAdd(square, f32x4.splat(0.4), f32x4.splat(2.0 / 3.0)), f32x4.splat(2));
   return multiplyAdd(f32x4.convert_i32x4_s(exponent), f32x4.splat(0.6931472), f32x4.mul(s, series));
-}
-
-function addWide(target: usize, x: v128): void {
-  v128.store(target, f64x2.add(v128.load(target), f64x2.promote_low_f32x4(x)));
-  v128.store(target, f64x2.add(v128.load(target, 16), f64x2.promote_low_f32x4(f32x4.shuffle(x, x, 2, 3, 2, 3))), 16);
 }
 
 /**

@@ -28,3 +28,9 @@ export function wideAdd(target: usize, scale: f64, source: usize, length: usize)
     v128.store(target + t, f64x2.add(v128.load(target + t), f64x2.mul(scales, v128.load(source + t))));
   if (length & 1) store<f64>(target + paired, load<f64>(target + paired) + scale * load<f64>(source + paired));
 }
+
+/** Adds four floats to as many entries. */
+export function addWide(target: usize, x: v128): void {
+  v128.store(target, f64x2.add(v128.load(target), f64x2.promote_low_f32x4(x)));
+  v128.store(target, f64x2.add(v128.load(target, 16), f64x2.promote_low_f32x4(f32x4.shuffle(x, x, 2, 3, 2, 3))), 16);
+}

@@ -37,8 +37,16 @@ function triplets(count) {
   return { rows: new Int32Array(count), columns: new Int32Array(count), values: new Float32Array(count) };
 }
 
-/** `train` has `count` distinct cells in random order. `test` has up to 100,000 others. */
-export function generate([rowCount, columnCount, count], seed = "ratings", spectrum = "low") {
+function testCount(count) {
+  return Math.min(count / 10, 100_000);
+}
+
+function part(all, from, to) {
+  return Object.fromEntries(Object.entries(all).map(([key, array]) => [key, array.subarray(from, to)]));
+}
+
+/** Yields `total` distinct cells, up to `size` at a time and shuffled within those. Each piece overwrites the last. */
+function* pieces([rowCount, columnCount], total, size, seed = "ratings", spectrum = "low") {
   const [{ uniform, normal }, strengths] = [randomOf(seed), SPECTRA[spectrum]];
   const rank = strengths.length;
   const vectors = (length) => {
@@ -47,8 +55,7 @@ export function generate([rowCount, columnCount, count], seed = "ratings", spect
   };
   const [users, items] = [vectors(rowCount), vectors(columnCount)];
   const activity = Float64Array.from({ length: rowCount }, () => Math.min(Math.exp(normal()), 10));
-  const total = count + Math.min(count / 10, 100_000);
-  const all = triplets(total);
+  const all = triplets(size);
   const lastRow = new Int32Array(columnCount).fill(-1);
   let activityLeft = activity.reduce((sum, value) => sum + value);
   for (let row = 0, cell = 0; row < rowCount; activityLeft -= activity[row++]) {
@@ -64,16 +71,31 @@ export function generate([rowCount, columnCount, count], seed = "ratings", spect
       // The first coordinate holds the offsets.
       let value = 3.5 + 0.8 * normal() + strengths[0] * (users[row * rank] + items[column * rank]);
       for (let k = 1; k < rank; k++) value += strengths[k] * users[row * rank + k] * items[column * rank + k];
-      const place = Math.floor(uniform() * (cell + 1));
-      all.rows[cell] = all.rows[place];
-      all.columns[cell] = all.columns[place];
-      all.values[cell++] = all.values[place];
+      const last = cell++ % size;
+      const place = Math.floor(uniform() * (last + 1));
+      all.rows[last] = all.rows[place];
+      all.columns[last] = all.columns[place];
+      all.values[last] = all.values[place];
       all.rows[place] = row;
       all.columns[place] = column;
       all.values[place] = value;
+      if (last + 1 === size || cell === total) yield part(all, 0, last + 1);
     }
   }
-  const part = (from, to) =>
-    Object.fromEntries(Object.entries(all).map(([key, array]) => [key, array.subarray(from, to)]));
-  return { train: part(0, count), test: part(count, total), shape: [rowCount, columnCount] };
+}
+
+/** `train` has `count` distinct cells in random order. `test` has up to 100,000 others. */
+export function generate([rowCount, columnCount, count], seed, spectrum) {
+  const total = Math.floor(count + testCount(count));
+  const [all] = pieces([rowCount, columnCount], total, total, seed, spectrum);
+  return { train: part(all, 0, count), test: part(all, count, total), shape: [rowCount, columnCount] };
+}
+
+/** The same kind of matrix in pieces of about 200 MB, each with its share of the test cells. */
+export function* generateInPieces([rowCount, columnCount, count]) {
+  const total = count + testCount(count);
+  for (const all of pieces([rowCount, columnCount], total, Math.min(total, 2 ** 24))) {
+    const kept = Math.round((all.rows.length * count) / total);
+    yield { train: part(all, 0, kept), test: part(all, kept) };
+  }
 }

@@ -3,23 +3,28 @@ import { spawnSync } from "node:child_process";
 import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { load } from "pcmf";
-import { generate, SIZES } from "./generate.mjs";
+import { generateInPieces, SIZES } from "./generate.mjs";
 import { interleave, rmse, withDetail } from "./measure.mjs";
 import { byError, grid, runPeer, withFiles } from "./peer-files.mjs";
 
 const CLUSTER = "local-cluster[2,1,3072]";
 
-/** Prints the peak in kB. A child's `maxRSS` would start at this process's size, which holds the generated cells. */
+/** Prints the peak in kB. A child's `maxRSS` would start at this process's size. */
 const PEAK = `data:text/javascript,import { readFileSync } from "node:fs";
   process.on("exit", () => console.error(readFileSync("/proc/self/status", "utf8").match(/VmHWM:\\s+(\\d+)/)[1]))`;
 
 /** Gives `measure` the folder of a generated matrix's Parquet files, and a way to fit them. */
 async function* withParquet(measure, shape, pyspark, each) {
   if (!pyspark) return yield { measure, skipped: "needs --pyspark PROGRAM, a Python that has pyspark and pyarrow" };
-  const data = generate(shape);
-  yield* withFiles(data, (folder) => {
+  yield* withFiles(generateInPieces(shape), (folder) => {
+    const read = (key, Type) => new Type(new Uint8Array(readFileSync(join(folder, `test-${key}`))).buffer);
+    const test = {
+      rows: read("rows", Int32Array),
+      columns: read("columns", Int32Array),
+      values: read("values", Float32Array),
+    };
     runPeer(pyspark, "to_parquet.py", folder);
-    for (const key of Object.keys(data.train)) rmSync(join(folder, `train-${key}`));
+    for (const key of Object.keys(test)) rmSync(join(folder, `train-${key}`));
     const path = join(folder, "model.pcmf");
     const fitFile = (flags) => {
       const line = ["--import", PEAK, "dist/node/cli.js", "fit", join(folder, "train.parquet"), "-o", path];
@@ -30,7 +35,7 @@ async function* withParquet(measure, shape, pyspark, each) {
       });
       if (status !== 0) throw new Error(stderr);
       const [time, model] = [(performance.now() - start) / 1000, load(readFileSync(path))];
-      const error = rmse(data.test, (row, column) => model.predict("train", row, column));
+      const error = rmse(test, (row, column) => model.predict("train", row, column));
       return { time, error, report: model.report, peak: 1024 * Number(stderr.trim().split("\n").at(-1)) };
     };
     return each(fitFile, folder);

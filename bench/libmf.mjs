@@ -8,8 +8,8 @@ const EPOCHS = 20;
 
 /** The ranks to try on each side, and the targets of the fixed and the automatic fit. */
 const MATRICES = {
-  "1M": { theirs: [8, 16, 32], ours: [11, 15], targets: [6, 2] },
-  "10M": { theirs: [16, 32], ours: [11, 15], targets: [4, 1.5] },
+  "1M": { theirs: [8, 16, 32], ours: [11, 15], targets: [6, 1.5] },
+  "10M": { theirs: [16, 32], ours: [11, 15], targets: [4, 1] },
   "1M of high rank": { theirs: [8, 16, 32], ours: [15, 31], targets: [] },
 };
 
@@ -83,7 +83,8 @@ async function* compareOn(name, { train, test }, { theirs, ours, targets }, libm
 export async function* againstLibmf({ libmf: library, python, data }) {
   if (!library || !python) return yield { measure: "Against libmf", skipped: "needs --libmf and --python" };
   const tasks = Object.entries(MATRICES).map(([name, plan]) => [name, () => ratings(name), plan]);
-  if (data) tasks.push(["MovieLens", () => movieLens(data), { theirs: [8, 16, 32], ours: [], targets: [] }]);
+  if (data)
+    tasks.push(["MovieLens", () => movieLens(data), { theirs: [8, 16, 32], ours: [], targets: [undefined, 0.07] }]);
   for (const [name, make, plan] of tasks) {
     const own = make();
     yield* withFiles(own, (folder) =>

@@ -1,6 +1,6 @@
 // Runs the peers, which live in other processes.
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { appendFileSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -13,12 +13,13 @@ export function runPeer(program, script, ...parameters) {
   return execFileSync(program, [path, ...parameters.map(String)], { env, encoding: "utf8" });
 }
 
-/** Gives `measure` a folder that holds the arrays of the training and the test cells. */
-export async function* withFiles(data, measure) {
+/** Gives `measure` a folder that holds the arrays of the training and the test cells, which may come in `pieces`. */
+export async function* withFiles(pieces, measure) {
   const folder = mkdtempSync(join(tmpdir(), "pcmf-bench-"));
   try {
-    for (const part of ["train", "test"])
-      for (const [key, array] of Object.entries(data[part])) writeFileSync(join(folder, `${part}-${key}`), array);
+    for (const data of pieces.train ? [pieces] : pieces)
+      for (const part of ["train", "test"])
+        for (const [key, array] of Object.entries(data[part])) appendFileSync(join(folder, `${part}-${key}`), array);
     yield* measure(folder);
   } finally {
     rmSync(folder, { recursive: true });

@@ -21,7 +21,7 @@ import { reading } from "./reading.mjs";
 import { hundredMillion, repeatedFits, scaling, warmStart } from "./scale.mjs";
 import { bundleSizes } from "./size.mjs";
 import { ablations, linking } from "./stack.mjs";
-import { blocking, filling, opening, rankingAll } from "./tasks.mjs";
+import { blocking, filling, opening, rankingAll, rankingAllAgainstImplicit } from "./tasks.mjs";
 
 const SECTIONS = {
   accuracy,
@@ -49,6 +49,7 @@ const SECTIONS = {
   fill: filling,
   open: opening,
   all: rankingAll,
+  batch: rankingAllAgainstImplicit,
   block: blocking,
   libmf: againstLibmf,
   implicit: againstImplicit,

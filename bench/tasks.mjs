@@ -5,8 +5,10 @@ import { readFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fit, load, table } from "pcmf";
+import { timeImplicit } from "./defaults.mjs";
 import { generate, generateTable } from "./generate.mjs";
 import { fitTriplets, interleave, seconds, withDetail } from "./measure.mjs";
+import { withFiles } from "./peer-files.mjs";
 
 async function* inFolder(measure) {
   const folder = mkdtempSync(join(tmpdir(), "pcmf-bench-"));
@@ -83,4 +85,21 @@ export async function* blocking() {
     value: longest,
     detail,
   };
+}
+
+/** pcmf's time is the whole command's. implicit's is one call, on a model in memory with its default 100 factors. */
+export async function* rankingAllAgainstImplicit({ python }) {
+  const measure = "recommend --all against implicit's batch, 10,000 users and 20,000 items";
+  if (!python) return yield { measure, skipped: "needs --python" };
+  const { train } = generate([10_000, 20_000, 1e6]);
+  yield* withFiles({ train, test: {} }, async function* (folder) {
+    const path = join(folder, "model.pcmf");
+    writeFileSync(path, (await fitTriplets({ ...train, values: undefined }, { threads: undefined })).save());
+    const line = ["dist/node/cli.js", "recommend", path, "--all", "-o", join(folder, "lists.csv")];
+    const timed = await interleave(
+      () => timeImplicit(python, folder, "--lists").lists,
+      () => seconds(() => execFileSync(process.execPath, line, { stdio: "ignore" })),
+    );
+    yield { measure, least: 1, ...timed };
+  });
 }

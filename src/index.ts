@@ -4,6 +4,7 @@ export { type EvaluateOptions, type Evaluation, evaluate, type Scores } from "./
 export { type SearchOptions, search, type Trial } from "./evaluate/search.js";
 export { type FoldOptions, folds, type Split, type SplitOptions, split } from "./evaluate/split.js";
 export { type FitOptions, fit } from "./fit/fit.js";
+export type { Stage } from "./fit/gauge.js";
 export type { Progress } from "./fit/progress.js";
 export { type CellFields, type CellOptions, cells, type Triplets } from "./input/cells.js";
 export type { DeclaredType } from "./input/classify.js";

@@ -4,7 +4,9 @@ import { viewName } from "../../src/files/base/options.js";
 import type { ReadFiles } from "../../src/files/read/read.js";
 import { cleanField } from "../../src/files/text/csv.js";
 import type { Reading } from "../../src/files/views/reading.js";
+import { stageDescriber } from "../../src/fit/describe-stage.js";
 import { fit } from "../../src/fit/fit.js";
+import type { Stage } from "../../src/fit/gauge.js";
 import { fittedOf, load, type ReadOnlyModel } from "../../src/model/model.js";
 import { observationOf } from "../../src/observe/kinds.js";
 import { describeStudy } from "../../src/report/describe.js";
@@ -35,11 +37,9 @@ function outline() {
 
 export async function fitFiles(chosen: ChosenFile[], onUpdate: OnUpdate) {
   const read = await readChosen(chosen, onUpdate);
-  onUpdate({ text: "Fitting…" });
-  const model = await fit(read.views, {
-    onProgress: ({ sweep, factors, error }) =>
-      onUpdate({ text: `Sweep ${sweep}: ${count(factors, "factor")}, error ${error.toFixed(3)}…` }),
-  });
+  const { onProgress, textOf } = stageDescriber();
+  const onStage = (stage: Stage) => onUpdate({ text: `${textOf(stage)}…`, share: stage.share });
+  const model = await fit(read.views, { onProgress, onStage });
   held = { model, read, names: new Map() };
   return outline();
 }

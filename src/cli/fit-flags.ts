@@ -2,12 +2,12 @@ import { Command } from "commander";
 import { badOption } from "../checks.js";
 import type { Views } from "../data/view.js";
 import { splitList } from "../files/base/columns.js";
+import { stageDescriber } from "../fit/describe-stage.js";
 import { type FitOptions, fitAlong } from "../fit/fit.js";
 import type { Backend } from "../fit/job.js";
 import type { Blank } from "../model/fitted.js";
 import type { ReadOnlyModel } from "../model/model.js";
 import { PREDICTORS } from "../predictors/predictors.js";
-import { count } from "../words.js";
 import { number, repeated, SEED_FLAG } from "./flags.js";
 import { remark, withProgress } from "./output.js";
 
@@ -119,11 +119,12 @@ export async function fitWithFlags(
   };
   if (fixed && shared === undefined && flags.private === undefined)
     remark("No rank was given with --lambda, so only offsets are fitted.");
-  const model = await withProgress("Sweep", (update) =>
+  const describe = stageDescriber();
+  const model = await withProgress("Fit", (update) =>
     fitAlong({ backend }, views, {
       ...options,
-      onProgress: (now) =>
-        update(now.sweep, now.maxSweeps, `${count(now.factors, "factor")}, error ${now.error.toFixed(3)}`),
+      onProgress: describe.onProgress,
+      onStage: (stage) => update(Math.floor(100 * stage.share), 100, describe.textOf(stage)),
     }),
   );
   for (const text of model.report.remarks) remark(text);

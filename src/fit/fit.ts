@@ -17,11 +17,13 @@ import type { AutomaticPath } from "./automatic/paths.js";
 import { fitAutomatic } from "./automatic/run.js";
 import { checkedDesigns } from "./design.js";
 import { fitFixed } from "./fixed/run.js";
+import { divideGauge, type Gauge, startGauge } from "./gauge.js";
 import { type Backend, type Job, MEMORY, runJob, type Setup } from "./job.js";
 import { measureMisfits } from "./misfits.js";
 import { type CommonOptions, resolveSettings } from "./options.js";
 import { type FitPlan, planFit } from "./plan.js";
 import { prepare } from "./prepare.js";
+import type { Progress } from "./progress.js";
 import { dataRemarks, fitRemarks, modelRemarks } from "./remarks.js";
 import { findRules } from "./rules/find.js";
 import { statementsOf } from "./rules/statements.js";
@@ -81,14 +83,20 @@ function chooseTrials({
 }
 
 /** Learns the factors and then, once their memory is free again, the stacks. */
-async function learn(setup: Setup, plan: FitPlan, firstRows: number): Promise<Fitted> {
-  const { settings, options, backend } = setup;
+async function learn(setup: Setup, plan: FitPlan, firstRows: number, gauge: Gauge): Promise<Fitted> {
+  const { data, settings, options, backend } = setup;
+  const { afterSweep, rest } = divideGauge(gauge, plan, data.dataset, settings.maxSweeps);
+  const onProgress = (progress: Progress) => {
+    options.onProgress?.(progress);
+    afterSweep(progress.sweep);
+  };
+  afterSweep(0);
   const hidden = await chooseTrials(setup);
   const work = async (job: Job) => {
     const outcome = await (plan.path === "fixed" ? fitFixed(job, plan) : fitAutomatic(job, plan, hidden));
     return { outcome, sweeps: job.tracker.sweeps, objective: job.tracker.objective };
   };
-  const { outcome, sweeps, objective } = await runJob({ ...setup, firstRows }, plan, options, work, backend);
+  const { outcome, sweeps, objective } = await runJob({ ...setup, firstRows }, plan, { onProgress }, work, backend);
   const fitted: Fitted = {
     settings: plan.path === "fixed" ? ({ ...settings, lambda: plan.lambda } as Settings) : settings,
     report: { plan: { ...plan.summary, backend: backend.name }, converged: outcome.converged, sweeps, objective },
@@ -99,7 +107,7 @@ async function learn(setup: Setup, plan: FitPlan, firstRows: number): Promise<Fi
   for (const view of fitted.views.filter((each) => observationOf(each).absentIsZero))
     view.dislikes = view.census ? view.census.dislikes : countDislikes(view, setOn(fitted, view, 1).ids.length);
   const trials = outcome.trialModels?.map((model, trial) => trialOf(model, hidden[trial]));
-  if (trials) fitted.report.heldOut = await stackViews(setup, fitted, trials);
+  if (trials) fitted.report.heldOut = await stackViews(setup, fitted, trials, rest);
   return fitted;
 }
 
@@ -124,6 +132,8 @@ export async function fitAlong(
   const settings = resolveSettings(input, given?.views.map(({ name }) => name) ?? names, given?.settings);
   const pause = createPause(input.signal);
   const options = { ...input };
+  const gauge = startGauge(options.onStage);
+  gauge.report("preparing", 0);
   const { dataset, linkRemarks } = await readInput(views, pause, settings.mode === "automatic", given);
   const statements = statementsOf(dataset.views, settings);
   const learnsAll = settings.mode === "automatic" && !given;
@@ -142,9 +152,11 @@ export async function fitAlong(
   const earlier = plan.summary.start === "warm" ? given : undefined;
   const validation = plan.path === "fixed" ? undefined : plan.validation;
   const setup = { data, settings, options, earlier, validation, backend, pause, threads: plan.runner.threads };
-  const fitted = restoreOrder(restore(await learn(setup, plan, order.sets.indexOf(0))), order);
+  const fitted = restoreOrder(restore(await learn(setup, plan, order.sets.indexOf(0), gauge)), order);
+  gauge.report("finishing", 0);
   const rules = settings.mode === "automatic" ? await findRules(fitted, statements, pause) : undefined;
   await measureMisfits(fitted, pause);
+  gauge.report("finishing", 1);
   return new Model({ ...fitted, rules, remarks: [...remarks, ...fitted.remarks, ...modelRemarks(fitted)] });
 }
 

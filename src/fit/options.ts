@@ -6,6 +6,7 @@ import type { Blank, Settings } from "../model/fitted.js";
 import { PREDICTORS } from "../predictors/predictors.js";
 import { TRAINERS } from "../predictors/trainers.js";
 import type { Seed } from "../random.js";
+import type { Stage } from "./gauge.js";
 import type { Progress } from "./progress.js";
 import { checkedBlanks } from "./rules/statements.js";
 
@@ -40,6 +41,8 @@ export interface CommonOptions {
   /** Refuse a fit that needs more working memory than this many bytes. Default and most: 4 GiB. */
   memoryLimit?: number;
   onProgress?: (progress: Progress) => void;
+  /** Called often, with what the fit is doing and about how far it has come. */
+  onStage?: (stage: Stage) => void;
   signal?: AbortSignal;
 }
 
@@ -59,6 +62,7 @@ export const FIT_OPTIONS = [
   "threads",
   "memoryLimit",
   "onProgress",
+  "onStage",
   "signal",
   "start",
 ];
@@ -101,9 +105,9 @@ function refuse(options: CommonOptions, names: (keyof CommonOptions)[], reason: 
 
 function withDefaults(options: CommonOptions, names: string[], earlier?: Settings): Settings {
   knownOptions("fit()", options, FIT_OPTIONS);
-  const { onProgress, signal, solver, threads, memoryLimit } = options;
-  if (onProgress !== undefined && typeof onProgress !== "function")
-    throw badOption("onProgress", "a function", onProgress);
+  const { onProgress, onStage, signal, solver, threads, memoryLimit } = options;
+  for (const [name, listener] of Object.entries({ onProgress, onStage }))
+    if (listener !== undefined && typeof listener !== "function") throw badOption(name, "a function", listener);
   if (signal !== undefined && typeof signal?.throwIfAborted !== "function")
     throw badOption("signal", "an AbortSignal", signal);
   if (solver !== undefined) oneOf("solver", solver, ["cholesky", "gradient"]);

@@ -7,6 +7,7 @@ import { availableThreads, type RunnerOptions } from "../engine/runner.js";
 import { megabytes, outOfMemory } from "../engine/workspace.js";
 import { LIMITS } from "../limits.js";
 import type { Fitted, Plan, Settings } from "../model/fitted.js";
+import { isAllImplicit } from "../observe/kinds.js";
 import { GROWTH } from "./automatic/growth.js";
 import type { AutomaticPath } from "./automatic/paths.js";
 import { type AutomaticPlan, occupiedShapes, pathFor, planAutomatic } from "./automatic/plan.js";
@@ -31,6 +32,9 @@ export type FitPlan = (FixedPlan | AutomaticPlan) & {
 /** Cells times factors below which starting a thread costs more than it saves. */
 const THREADED_WORK = 4e6;
 
+/** Beside its neighbours, one implicit view of fewer cells ranks as well with this default cap. */
+const SMALL_LOG = { cells: 1e6, factors: 64 };
+
 const MOST_DEFAULT_THREADS = 8;
 
 /**
@@ -46,7 +50,11 @@ function planWithinCap(
   const planFor = (maxFactors: number) => planAutomatic(data, shapes, { ...settings, path, maxFactors });
   if (earlier) return { ...planFor(storedRank(earlier)), validation: WARM_VALIDATION };
   const usable = sum(shapes.map((shape) => Math.min(...shape)));
-  const wanted = Math.min(settings.maxFactors, usable);
+  const isSmallLog =
+    isAllImplicit(data.dataset) &&
+    shapes.filter(([rows]) => rows > 0).length === 1 &&
+    cellCount(data.dataset) < SMALL_LOG.cells;
+  const wanted = Math.min(settings.maxFactors, usable, canYield && isSmallLog ? SMALL_LOG.factors : Infinity);
   let plan = planFor(wanted);
   while (canYield && plan.maxFactors > GROWTH.roundFactors && memoryNeeded(data, plan, 1) > limit)
     plan = planFor(plan.maxFactors - 1);
@@ -54,7 +62,7 @@ function planWithinCap(
     const capRemark = `The fit's ${megabytes(limit)} of memory had room for only ${plan.maxFactors} factors. More may fit better.`;
     return { ...plan, capRemark };
   }
-  return wanted < usable
+  return wanted === settings.maxFactors && wanted < usable
     ? { ...plan, capRemark: `The cap of ${wanted} factors was reached. A higher one may fit better.` }
     : plan;
 }

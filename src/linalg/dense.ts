@@ -61,6 +61,19 @@ export function crossProduct(workspace: Workspace, a: Dense, b: Dense, weights =
   });
 }
 
+/** aᵀ · diag(weights) · a for the first `size` columns, where `weights` is the address of none below 0, or 0 for ones. */
+export function gramOf(workspace: Workspace, a: Dense, size: number, weights = 0): Small {
+  return workspace.scoped(() => {
+    const width = a.stride / 4;
+    const out = workspace.allocate(8 * width * width);
+    const scratch = workspace.allocate(workspace.kernels.outerProductsBytes(a.stride));
+    workspace.kernels.sumOuterProducts(a.address, a.stride, weights, a.rows, out, scratch);
+    const gram = range(size).map((row) => workspace.doubles(out + 8 * row * width, size).slice());
+    for (let row = 0; row < size; row++) for (let b = 0; b < row; b++) gram[b][row] = gram[row][b];
+    return gram;
+  });
+}
+
 /** Σ weights[i] · a[i]. Without weights, each row is taken once. */
 export function sumRows(workspace: Workspace, a: Dense, weights?: ArrayLike<number>): Float64Array {
   return workspace.scoped(() => {

@@ -7,6 +7,7 @@ import { SCORERS } from "../scorers/scorers.js";
 import type { FittedView, Ranker, RankingWeights, RowSituation, SignalWeights } from "./fitted.js";
 import { countsOf } from "./lines.js";
 import { remembered, setOn } from "./lookup.js";
+import type { Resident } from "./resident.js";
 import { lineIn, type Subject } from "./subject.js";
 
 /** With this many cells, a column is half new. */
@@ -59,10 +60,10 @@ export function newness(cells: number): number {
   return HALF_NEW / (HALF_NEW + cells);
 }
 
-/** By column: 1 if the fit knew no cells of it. */
+/** By column: all ones if the fit knew no cells of it, as the kernel takes it. */
 const latenessOf = remembered((view: FittedView, fitted) => {
   const set = setOn(fitted, view, 1);
-  return new Uint8Array(set.ids.length).map((_, place) => (view.ranker?.isKnown[originOf(set, place)] ? 0 : 1));
+  return new Int32Array(set.ids.length).map((_, place) => (view.ranker?.isKnown[originOf(set, place)] ? 0 : -1));
 });
 
 /** How far the weights of new columns hold for a column with some cells. */
@@ -143,25 +144,19 @@ export class Weighing {
     return sharesOf(view, fitted)[this.#fadeOf(name)].map((share, place) => blended(weights, isLate[place], share));
   }
 
-  /** Adds some terms to the scores of all the columns. */
-  addTo(scores: Float32Array, terms: Term[]): void {
+  /** Adds some terms to the scores of all the columns, which lie at an address. */
+  addTo(resident: Resident, scores: number, terms: Term[]): void {
     const { fitted, view } = this.context;
-    const isLate = latenessOf(view, fitted);
+    const { workspace } = resident;
+    const isLate = resident.integers(latenessOf(view, fitted));
     for (const { name, signal, linear, root } of terms) {
       const { values, places } = signal;
-      const shares = sharesOf(view, fitted)[this.#fadeOf(name)];
-      const [knownLinear, lateLinear, newLinear] = linear;
-      const [knownRoot, lateRoot, newRoot] = root;
-      for (let n = 0; n < values.length; n++) {
-        const value = values[n];
-        if (value === 0) continue;
-        const place = places ? places[n] : n;
-        const rooted = signedRoot(value);
-        const settled = isLate[place]
-          ? lateLinear * value + lateRoot * rooted
-          : knownLinear * value + knownRoot * rooted;
-        scores[place] += settled + shares[place] * (newLinear * value + newRoot * rooted - settled);
-      }
+      const shares = resident.floats(sharesOf(view, fitted)[this.#fadeOf(name)]);
+      workspace.scoped(() => {
+        const [own, weights] = [workspace.putFloats(values), workspace.putFloats([...linear, ...root])];
+        const picks = places ? workspace.putIntegers(places) : 0;
+        workspace.kernels.addSignal(scores, own, picks, values.length, isLate, shares, weights);
+      });
     }
   }
 

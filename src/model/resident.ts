@@ -4,6 +4,7 @@ import { padded } from "../arrays.js";
 import { REUSABLE_BYTES } from "../engine/scratch.js";
 import { Workspace } from "../engine/workspace.js";
 import type { Dense } from "../linalg/dense.js";
+import type { PlacedSparse, Sparse } from "../linalg/sparse.js";
 import type { Vectors } from "../solve/term.js";
 import type { FittedSet } from "./fitted.js";
 
@@ -35,6 +36,15 @@ export class Resident {
 
   integers(array: Int32Array): number {
     return this.keep(array, () => new Float32Array(array.buffer, array.byteOffset, array.length));
+  }
+
+  sparse({ starts, columns, values }: Sparse): PlacedSparse {
+    return {
+      rows: starts.length - 1,
+      starts: this.integers(starts),
+      columns: this.integers(columns),
+      values: this.keep(values, () => values),
+    };
   }
 
   /** A matrix whose rows are padded. */

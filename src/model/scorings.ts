@@ -54,11 +54,12 @@ export function rankerScoring(weighing: Weighing, row: Row): ListScoring {
     );
   const columnTerms = () => weighing.terms(columnSignals(scorers, context));
   let allTerms: ReturnType<typeof termsOf> | undefined;
-  const commonShifts = () => {
-    const shifts = new Float32Array(count);
-    weighing.addTo(shifts, columnTerms());
-    return shifts;
-  };
+  const commonShifts = (resident: Resident) =>
+    resident.workspace.scoped(() => {
+      const shifts = resident.workspace.allocate(4 * count);
+      weighing.addTo(resident, shifts, columnTerms());
+      return resident.workspace.floats(shifts, count).slice();
+    });
   // The query carries the factors' weight for known columns, and the scales are relative to that.
   const unit = weighing.weightsOf(FACTORS)[0] || 1;
   return {
@@ -69,16 +70,17 @@ export function rankerScoring(weighing: Weighing, row: Row): ListScoring {
       const scales = resident.keep(`scales ${key}`, () =>
         weighing.scalesOf(FACTORS).map((weight) => weight / Math.fround(unit)),
       );
-      const kept = resident.keep(`shifts ${key}`, commonShifts);
+      const kept = resident.keep(`shifts ${key}`, () => commonShifts(resident));
       if (wanted.length === 0) return [scales, kept];
       const terms = termsOf(wanted);
       const added = wanted.includes("stack") ? stacked?.() : undefined;
       const add = (shifts: Float32Array) => {
         const weights = resident.workspace.floats(scales, count);
         for (let place = 0; added && place < count; place++) shifts[place] += unit * weights[place] * added[place];
-        weighing.addTo(shifts, terms);
       };
-      return [scales, withShifts(resident, kept, count, add)];
+      const shifts = withShifts(resident, kept, count, add);
+      weighing.addTo(resident, shifts, terms);
+      return [scales, shifts];
     },
     scoreNew(column, product) {
       allTerms ??= [...columnTerms(), ...termsOf(names)];

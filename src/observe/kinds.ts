@@ -1,3 +1,4 @@
+import type { Dataset } from "../data/dataset.js";
 import type { ViewKind } from "../data/view.js";
 import { implicitLearner, implicitObservation } from "./implicit.js";
 import { matrixLearner, matrixObservation } from "./matrix.js";
@@ -18,4 +19,9 @@ export function observationOf({ kind }: { kind: ViewKind }): Observation {
 
 export function learnerOf({ kind }: { kind: ViewKind }): Learner {
   return { table: tableLearner, matrix: matrixLearner, implicit: implicitLearner }[kind];
+}
+
+/** Views without cells, such as those of texts alone, do not count. */
+export function isAllImplicit({ views }: Dataset): boolean {
+  return views.every((view) => view.columns.length === 0 || !observationOf(view).isMeasured);
 }

@@ -1,7 +1,8 @@
 // Links lead from each of some sources to a few columns of the fit. Their size follows the sources, never the columns squared.
-import type { Sparse } from "../linalg/sparse.js";
+import type { PlacedSparse, Sparse } from "../linalg/sparse.js";
 import type { FittedSet } from "../model/fitted.js";
 import { remembered, setOn } from "../model/lookup.js";
+import { residentOf } from "../model/resident.js";
 import { areSoundCells } from "../model/soundness.js";
 import type { Context, Signal } from "./scorer.js";
 
@@ -18,63 +19,54 @@ export const placesNow = remembered(({ origins }: FittedSet) => {
   return places;
 });
 
-/** Sums by column, of which only those that were added to need to be read and cleared. */
-class SparseSums {
-  #sums = new Float64Array();
-  #isUsed = new Uint8Array();
-  #used = new Int32Array();
-  #count = 0;
-
-  /** For places below `size`. */
-  start(size: number): this {
-    if (size <= this.#sums.length) return this;
-    this.#sums = new Float64Array(size);
-    this.#isUsed = new Uint8Array(size);
-    this.#used = new Int32Array(size);
-    return this;
-  }
-
-  add(place: number, amount: number): void {
-    if (!this.#isUsed[place]) {
-      this.#isUsed[place] = 1;
-      this.#used[this.#count++] = place;
-    }
-    this.#sums[place] += amount;
-  }
-
-  take(): { places: Int32Array; values: Float64Array } {
-    const places = this.#used.slice(0, this.#count);
-    const values = new Float64Array(places.length);
-    for (let n = 0; n < places.length; n++) {
-      values[n] = this.#sums[places[n]];
-      this.#sums[places[n]] = this.#isUsed[places[n]] = 0;
-    }
-    this.#count = 0;
-    return { places, values };
-  }
+/** Σ weight · the row of a source, as a signal. A source of −1 has none. `places` are those of `placesNow`. */
+export function sumOfRows(
+  { fitted, view }: Context,
+  { starts, columns, values }: PlacedSparse,
+  sources: ArrayLike<number>,
+  weights: ArrayLike<number>,
+  places?: Int32Array,
+): Signal {
+  const { length: width } = setOn(fitted, view, 1).ids;
+  const resident = residentOf(fitted);
+  const { workspace } = resident;
+  const [sums, outPlaces, outValues] = ["sums", "places", "values"].map((name) =>
+    resident.keep(`linked ${name} ${width}`, () => new Float32Array(width + 2)),
+  );
+  const moved = places ? resident.integers(places) : 0;
+  return workspace.scoped(() => {
+    const [rows, scales] = [workspace.putIntegers(sources), workspace.putFloats(weights)];
+    const { followLinks } = workspace.kernels;
+    const count = followLinks(
+      starts,
+      columns,
+      values,
+      moved,
+      rows,
+      scales,
+      sources.length,
+      sums + 4,
+      outPlaces,
+      outValues,
+    );
+    return { places: workspace.integers(outPlaces, count).slice(), values: workspace.floats(outValues, count).slice() };
+  });
 }
 
-/** Queries are synchronous, so one serves them all. */
-export const sums = new SparseSums();
-
-/** Σ weight · the links of a source. A source of −1 has none. */
 export function followLinks(
-  { fitted, view }: Context,
-  { starts, columns, values }: Sparse,
+  context: Context,
+  links: Sparse,
   sources: ArrayLike<number>,
   weights: ArrayLike<number>,
 ): Signal {
-  const set = setOn(fitted, view, 1);
-  const places = placesNow(set, fitted);
-  sums.start(set.ids.length);
-  for (let n = 0; n < sources.length; n++) {
-    if (sources[n] < 0 || weights[n] === 0) continue;
-    for (let link = starts[sources[n]], end = starts[sources[n] + 1]; link < end; link++) {
-      const place = places ? places[columns[link]] : columns[link];
-      if (place >= 0) sums.add(place, weights[n] * values[link]);
-    }
-  }
-  return sums.take();
+  const { fitted, view } = context;
+  return sumOfRows(
+    context,
+    residentOf(fitted).sparse(links),
+    sources,
+    weights,
+    placesNow(setOn(fitted, view, 1), fitted),
+  );
 }
 
 /** The link from a source to the column that is now at `place`, or 0. */

@@ -6,15 +6,7 @@ import type { Units } from "../data/units.js";
 import type { ViewKind } from "../data/view.js";
 import type { Step, Term } from "../engine/records.js";
 import type { Workspace } from "../engine/workspace.js";
-import {
-  allocateDense,
-  crossProduct,
-  type Dense,
-  pickColumns,
-  putSmall,
-  scaleColumns,
-  sumRows,
-} from "../linalg/dense.js";
+import { allocateDense, type Dense, gramOf, pickColumns, putSmall, scaleColumns, sumRows } from "../linalg/dense.js";
 import type { Small } from "../linalg/small.js";
 import { overPairs, trianglePlace } from "../linalg/triangle.js";
 import { observationOf } from "../observe/kinds.js";
@@ -113,8 +105,7 @@ export function neighboursOf(workspace: Workspace, view: ViewParameters, side: n
 export function backgroundOf(workspace: Workspace, { means, variances, rank }: Neighbours, counts: Int32Array): Small {
   return workspace.scoped(() => {
     const present = counts.map(Math.sign);
-    const products = crossProduct(workspace, { ...means, columns: rank }, means, workspace.putFloats(present));
-    const gram = products.map((row) => row.slice(0, rank));
+    const gram = gramOf(workspace, means, rank, workspace.putFloats(present));
     const totals = variances && sumRows(workspace, variances, present);
     for (let k = 0; totals && k < rank; k++) gram[k][k] += totals[k];
     return gram;

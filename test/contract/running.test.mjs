@@ -2,6 +2,7 @@ import { cells, fit, table } from "pcmf";
 import { afterEach, expect, test, vi } from "vitest";
 import { generate, generateTable } from "../../bench/generate.mjs";
 import { cpuQuota } from "../../src/engine/platform/cpu-quota.ts";
+import { stageDescriber } from "../../src/fit/describe-stage.ts";
 import { scratchFolder } from "../support/command.mjs";
 import { failure, plant } from "../support/planted.mjs";
 
@@ -140,6 +141,29 @@ test("every sweep is reported", async () => {
   const { report } = await fit(plant().views, { onProgress: (event) => events.push(event) });
   expect(events.map(({ sweep }) => sweep)).toEqual(Array.from({ length: report.sweeps }, (_, n) => n + 1));
   expect([report.converged, events.at(-1).factors, events.at(-1).error < events[0].error / 2]).toEqual([true, 3, true]);
+});
+
+test.each([
+  ["tables", () => plant().views, {}, ["predictors"]],
+  ["clicks", () => ({ a: cells({ ...generate([500, 300, 10_000]).train, values: undefined }) }), {}, ["ranking"]],
+  ["fixed ranks", () => large, FIXED, []],
+])("a fit of %s names its stages, and its share rises from 0 to 1", async (_, viewsOf, options, later) => {
+  const stages = [];
+  await fit(viewsOf(), { ...options, onStage: (stage) => stages.push(stage) });
+  expect([...new Set(stages.map(({ name }) => name))]).toEqual(["preparing", "factors", ...later, "finishing"]);
+  const shares = stages.map(({ share }) => share);
+  expect([shares[0], shares.at(-1), shares]).toEqual([0, 1, shares.toSorted((a, b) => a - b)]);
+});
+
+test("progress is put in words, with the time that is left once that can be told", () => {
+  let time = 0;
+  const { onProgress, textOf } = stageDescriber(() => time);
+  expect(textOf({ name: "preparing", share: 0 })).toBe("Preparing");
+  time = 10_000;
+  onProgress({ sweep: 3, factors: 16, error: 0.5 });
+  expect(textOf({ name: "factors", share: 0.25 })).toBe("Sweep 3: 16 factors, error 0.500, about 30 s left");
+  time = 600_000;
+  expect(textOf({ name: "ranking", share: 0.5 })).toBe("Learning to rank, about 10 min left");
 });
 
 test("two fits at once do not disturb each other", async () => {

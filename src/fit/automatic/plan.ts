@@ -4,7 +4,7 @@ import { cellCount, type Dataset, entityCount } from "../../data/dataset.js";
 import { type Graph, joinsOneColour, type ViewSide } from "../../data/graph.js";
 import type { ViewData } from "../../data/view.js";
 import { triangleSize } from "../../linalg/triangle.js";
-import { observationOf } from "../../observe/kinds.js";
+import { isAllImplicit, observationOf } from "../../observe/kinds.js";
 import type { Prepared } from "../prepare.js";
 import { planValidation, type ValidationPlan } from "../validation/plan.js";
 import { type AutomaticPath, PATHS, type PathSettings } from "./paths.js";
@@ -66,7 +66,8 @@ export interface AutomaticPlan extends PathSettings {
   /** See `Prepared`. */
   sharesAll: boolean;
   maxFactors: number;
-  tolerance: number;
+  /** The gain per sweep below which the bound has stopped rising. */
+  leastGain(objective: number): number;
   gradientSteps: number;
   /** By view. 0 where the pattern of cells is not used. */
   patternDirections: number[];
@@ -145,7 +146,7 @@ export function planAutomatic(
     maxFactors,
     maxSweeps,
     tolerance,
-  }: Pick<AutomaticPlan, "path" | "maxFactors" | "tolerance"> & { maxSweeps: number },
+  }: Pick<AutomaticPlan, "path" | "maxFactors"> & { maxSweeps: number; tolerance: number },
 ): AutomaticPlan {
   const cells = cellCount(dataset);
   const entities = entityCount(dataset);
@@ -159,7 +160,8 @@ export function planAutomatic(
     sharesAll,
     path,
     maxFactors,
-    tolerance,
+    // The bound of implicit views is mostly that of their zeros, and so has no fixed size per cell.
+    leastGain: (objective) => tolerance * (isAllImplicit(dataset) ? Math.abs(objective) : 1),
     validation: planValidation(dataset, path, maxSweeps),
     gradientSteps: path === "large" && allRatings && cells >= SIZES.oneStepCells * entities ? 1 : 2,
     patternDirections: dataset.views.map((view, index) => patternDirections(view, shapes[index])),

@@ -8,7 +8,7 @@
 // diagonalisation, done here by a Newton step on one pair of factors at a time.
 import { range } from "../../arrays.js";
 import type { Workspace } from "../../engine/workspace.js";
-import { allocateDense, copyDense, crossProduct, sumRows } from "../../linalg/dense.js";
+import { allocateDense, copyDense, gramOf, sumRows } from "../../linalg/dense.js";
 import { identity, type Small } from "../../linalg/small.js";
 import { addScaled } from "../../linalg/subspace.js";
 import { trianglePlace } from "../../linalg/triangle.js";
@@ -44,11 +44,11 @@ function scatterMatrix(
   rank: number,
 ): Small {
   return workspace.scoped(() => {
-    const deviations = copyDense(workspace, means, allocateDense(workspace, means.rows, means.columns));
+    const deviations = priorMeans
+      ? copyDense(workspace, means, allocateDense(workspace, means.rows, means.columns))
+      : means;
     if (priorMeans) addScaled(workspace, deviations, -1, priorMeans);
-    const moment = crossProduct(workspace, { ...deviations, columns: rank }, deviations).map((row) =>
-      row.slice(0, rank),
-    );
+    const moment = gramOf(workspace, deviations, rank);
     const uncertainty = sumRows(workspace, covariances ?? variances);
     for (let a = 0; a < rank; a++) {
       moment[a][a] += (covariances ? uncertainty[trianglePlace(a, a)] : uncertainty[a]) + 1e-12;

@@ -148,7 +148,7 @@ export class Stages {
       await this.#sweep(executor, "fit");
       const objective = await this.#sweep(executor, "fit");
       prune(workspace, posterior, round >= least ? finalRatio : PRUNING.earlyRatio);
-      this.converged = round >= least && before - objective <= 2 * plan.tolerance;
+      this.converged = round >= least && before - objective <= 2 * plan.leastGain(objective);
     }
     const { clear, supported } = gradeFactors(workspace, posterior);
     if (clear.length === 0) selectFactors(workspace, posterior, []);
@@ -167,7 +167,7 @@ export class Stages {
     this.#beginRefinement(executor);
     for (let before = Infinity; !this.converged && this.tracker.left > 1; ) {
       const objective = await this.#sweep(executor, "fit");
-      this.converged = before - objective <= this.plan.tolerance;
+      this.converged = before - objective <= this.plan.leastGain(objective);
       before = objective;
     }
   }

@@ -8,6 +8,7 @@ import { observationOf } from "../../observe/kinds.js";
 import type { Random } from "../../random.js";
 import type { Training } from "../../scorers/trainer.js";
 import { SCORER_TRAINERS, servesNew } from "../../scorers/trainers.js";
+import type { Gauge } from "../gauge.js";
 import { basketQuestions, holdOutColumns, newColumnQuestions, type Rehearsal, withoutDislikes } from "./rehearsal.js";
 import { type Question, type Shortlist, Shortlister, TermTable, unseen, type Way } from "./shortlists.js";
 
@@ -67,12 +68,13 @@ export async function rehearse(
   rehearsal: Rehearsal,
   kinds: string[],
   random: Random,
-  threads: number,
+  { threads, gauge }: { threads: number; gauge: Gauge },
 ): Promise<Ranker["scorers"]> {
   const { fitted, view, cells, withHistory, withoutHistory } = rehearsal;
   const isHeldOut = holdOutColumns(rehearsal, random);
   const training = { fitted, view, likes: withoutDislikes(view, cells), isHeldOut, pause: answers.pause, threads };
   const scorers = await trainScorers(training, kinds);
+  gauge.report("ranking", 0.4);
   const lister = new Shortlister({ fitted, view }, scorers, answers.table);
   await answers.ask(
     lister,
@@ -83,6 +85,7 @@ export async function rehearse(
       answers.add("repeat", repeat);
     },
   );
+  gauge.report("ranking", 0.8);
   const described = withoutHistory.filter(({ row }) => isDescribed(rehearsal, row.subject));
   await answers.ask(lister, described, [unseen], ([list]) => answers.add("linked", list));
   askAsUnknown(answers, lister, [...withHistory, ...withoutHistory]);

@@ -1,5 +1,5 @@
 // Rankings are compared by the places that they give to hidden pairs.
-import { deviation, mean, range, sum } from "../../arrays.js";
+import { deviation, mean, sum } from "../../arrays.js";
 import { BestList } from "../../model/many/best-list.js";
 import type { Shortlist } from "./shortlists.js";
 
@@ -18,17 +18,20 @@ export interface Gains {
 
 /** `hits` says for each place of a list whether it is one of the `wanted` columns. */
 export function ndcgOf(hits: boolean[], wanted: number, length = REPORTED_LIST): number {
-  const gainOf = (places: boolean[]) =>
-    sum(places.slice(0, length).map((isHit, place) => Number(isHit) / Math.log2(place + 2)));
-  return gainOf(hits) / gainOf(range(Math.min(wanted, length)).map(() => true));
+  let [gain, ideal] = [0, 0];
+  for (let place = 0; place < length; place++) {
+    if (hits[place]) gain += 1 / Math.log2(place + 2);
+    if (place < wanted) ideal += 1 / Math.log2(place + 2);
+  }
+  return gain / ideal;
 }
 
 export function gainsOf(lists: Shortlist[], scoresOf: (list: Shortlist, index: number) => Float64Array): Gains {
   const gains: Gains = { reported: [], long: [] };
   for (const [index, list] of lists.entries()) {
     const best = new BestList(LONG_LIST);
-    if (list.labels.some((label) => label > 0))
-      for (const [slot, score] of scoresOf(list, index).entries()) best.offer(slot, score);
+    const scores = sum(list.labels) > 0 ? scoresOf(list, index) : [];
+    for (let slot = 0; slot < scores.length; slot++) best.offer(slot, scores[slot]);
     const hits = best.places.map((slot) => list.labels[slot] > 0);
     gains.reported.push(ndcgOf(hits, list.wanted));
     gains.long.push(ndcgOf(hits, list.wanted, LONG_LIST));

@@ -17,6 +17,9 @@ import { Answers, rehearse, trainScorers } from "./collect.js";
 import { type Rehearsal, rehearsalOf, withoutDislikes } from "./rehearsal.js";
 import { isEnough, Lessons, learnForClicks, learnForRatings, type RankingScores } from "./situations.js";
 
+/** The share of a view's time that has usually passed after these steps. */
+const DONE = { rehearsing: 0.65, learning: 0.75 };
+
 /** Each trial, with the lone fit that it has among the `entrants`. */
 export function rehearsalsOf({ setup, index, trials }: Validation, entrants: Entrant[]): Rehearsal[] {
   const states = entrants.find(({ member }) => member === "alone")?.states;
@@ -76,7 +79,7 @@ export async function chooseRanker(
   entrants: Entrant[],
   trainMembers?: () => Promise<void>,
 ): Promise<RankingScores> {
-  const { setup, index } = validation;
+  const { setup, index, gauge } = validation;
   const view = fitted.views[index];
   const { isMeasured } = observationOf(view);
   const isOnlyLone = entrants.length > 0 && entrants.every(({ member }) => member === "alone");
@@ -84,15 +87,19 @@ export async function chooseRanker(
   const answers = new Answers(setup.pause);
   const random = createRandom(setup.settings.seed, "ranker");
   let scorers: Ranker["scorers"] = {};
-  for (const rehearsal of rehearsalsOf(validation, entrants))
+  const rehearsals = rehearsalsOf(validation, entrants);
+  for (const [n, rehearsal] of rehearsals.entries()) {
+    const part = gauge.part(0, DONE.rehearsing).part(n / rehearsals.length, (n + 1) / rehearsals.length);
     if (rehearsal.withHistory.length + rehearsal.withoutHistory.length > 0)
-      scorers = await rehearse(answers, rehearsal, kinds, random, setup.threads);
+      scorers = await rehearse(answers, rehearsal, kinds, random, { threads: setup.threads, gauge: part });
+  }
   if (!isEnough(answers.lists.unknown)) return {};
   const lessons = new Lessons(answers, view);
   if (isMeasured) await learnForRatings(lessons);
   const scores = isMeasured ? {} : await learnForClicks(lessons, scorers, hasOnlyProfiles(fitted, view));
   if (Object.keys(lessons.weights).length === 0) return scores;
   if (!isMeasured) view.stacks = stackOf(lessons.weights);
+  gauge.report("ranking", DONE.learning);
   await trainMembers?.();
   await trainRanker({ fitted, view }, setup.data.dataset.views[index], lessons.weights, setup, scorers);
   return scores;

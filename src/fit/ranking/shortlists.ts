@@ -107,13 +107,15 @@ export class Shortlister {
 
   /** A signal's highest positive values among the columns that a way admits. `seen` are the row's. */
   #strongest({ values, places, unit }: Signal, way: Way, seen: Int32Array): Signal & { places: Int32Array } {
-    const { length } = values;
+    const [{ length }, { only }, isSeen] = [values, way, this.#isSeen];
     return withRegressionScratch((workspace) => {
       const [address, picks] = [workspace.putFloats(values), workspace.allocate(4 * length)];
       const floats = workspace.floats(address, length);
-      if (places || way.only) {
-        for (let n = 0; n < length; n++) if (!this.#admits(way, places ? places[n] : n)) floats[n] = 0;
-      } else if (!way.includesSeen) for (const column of seen) floats[column] = 0;
+      if (!way.includesSeen) {
+        if (places) for (let n = 0; n < length; n++) floats[n] *= 1 - isSeen[places[n]];
+        else for (let n = 0; n < seen.length; n++) floats[seen[n]] = 0;
+      }
+      if (only) for (let n = 0; n < length; n++) floats[n] *= only[places ? places[n] : n];
       const count = workspace.kernels.keepStrongest(address, length, PROPOSED, picks);
       const found = workspace.integers(picks, count).map((n) => (places ? places[n] : n));
       return { values: floats.slice(0, count), places: found, unit };

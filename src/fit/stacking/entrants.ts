@@ -5,6 +5,7 @@ import type { Context, RowPrediction } from "../../predictors/predictor.js";
 import { PREDICTORS } from "../../predictors/predictors.js";
 import type { Candidate } from "../../predictors/trainer.js";
 import { TRAINERS } from "../../predictors/trainers.js";
+import type { Gauge } from "../gauge.js";
 import type { Setup } from "../job.js";
 import type { Guess, HiddenRow, Trial } from "../validation/hidden-rows.js";
 
@@ -14,6 +15,7 @@ export interface Validation {
   index: number;
   trials: Trial[];
   rows: HiddenRow[];
+  gauge: Gauge;
 }
 
 export interface Entrant extends Candidate {

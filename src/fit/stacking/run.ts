@@ -1,12 +1,14 @@
 // Gives each view of an automatic fit its stacks:
 //
 //   hide cells as they go missing → each member predicts them → learn weights → calibrate → train on all cells
+import { startsOf } from "../../data/cells.js";
 import { hasLevels } from "../../data/schema.js";
 import type { Fitted, FittedView, HeldOutScores, Members, Stack } from "../../model/fitted.js";
 import { observationOf } from "../../observe/kinds.js";
 import type { Context } from "../../predictors/predictor.js";
 import { TRAINERS } from "../../predictors/trainers.js";
 import { stacksWithout } from "../../update/members.js";
+import type { Gauge } from "../gauge.js";
 import type { Setup } from "../job.js";
 import { inheritRanker } from "../ranking/inherit.js";
 import { chooseRanker } from "../ranking/run.js";
@@ -123,13 +125,22 @@ function reported({ name, stacks = [] }: FittedView, scores: Scores): HeldOutSco
 }
 
 /** Completes the views of `fitted`. Returns the scores of those that have any. */
-export async function stackViews(setup: Setup, fitted: Fitted, trials: Trial[]): Promise<HeldOutScores[]> {
+export async function stackViews(
+  setup: Setup,
+  fitted: Fitted,
+  trials: Trial[],
+  whole: Gauge,
+): Promise<HeldOutScores[]> {
   const heldOut: HeldOutScores[] = [];
+  const before = startsOf(Int32Array.from(setup.data.dataset.views, ({ columns }) => columns.length));
+  const cells = before[fitted.views.length] || 1;
   const concluded = new Map<FittedView, Conclusion[]>();
   for (const [index, view] of fitted.views.entries()) {
     const { isMeasured } = observationOf(view);
+    const gauge = whole.part(before[index] / cells, before[index + 1] / cells);
+    gauge.report(isMeasured ? "predictors" : "ranking", 0);
     const rows = isMeasured ? await hiddenRowsOf(fitted, trials, index, setup) : [];
-    const validation = { setup, index, trials, rows };
+    const validation = { setup, index, trials, rows, gauge };
     if (setup.earlier) heldOut.push(...reported(view, await inherit(validation, fitted, setup.earlier)));
     else if (isMeasured) {
       const { scores, conclusions } = await stackMeasured(validation, fitted);

@@ -6,6 +6,9 @@ import type { HiddenRow } from "../validation/hidden-rows.js";
 import { type Entrant, enter, type Validation } from "./entrants.js";
 import { trainingLoss } from "./stacker.js";
 
+/** The share of a view's time. The rest goes to training on all cells. */
+const CHOOSING = 0.6;
+
 export function allows(settings: Settings, member: string): boolean {
   return settings.mode === "automatic" && (settings.members?.includes(member) ?? true);
 }
@@ -18,10 +21,11 @@ export function serving(entrants: Entrant[], rows: HiddenRow[]): Entrant[] {
 
 /** A list of entrants for each design. */
 export async function selectMembers(validation: Validation, training: Training): Promise<Entrant[][]> {
-  const { setup, rows } = validation;
+  const { setup, rows, gauge } = validation;
   const present = rows.filter(({ situation }) => situation === "present");
   let options: Entrant[][] = [[]];
-  for (const [member, trainer] of Object.entries(TRAINERS).filter(([name]) => allows(setup.settings, name))) {
+  const allowed = Object.entries(TRAINERS).filter(([name]) => allows(setup.settings, name));
+  for (const [n, [member, trainer]] of allowed.entries()) {
     const entered = new Map<string, Entrant>();
     const extended: Entrant[][] = [];
     for (const chosen of options) {
@@ -42,6 +46,7 @@ export async function selectMembers(validation: Validation, training: Training):
       extended.push(...(best.size > 0 ? Array.from(best.values(), ({ entrants }) => entrants) : [chosen]));
     }
     options = extended;
+    if (rows.length > 0) gauge.report("predictors", (CHOOSING * (n + 1)) / allowed.length);
   }
   return options;
 }

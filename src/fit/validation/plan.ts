@@ -1,6 +1,6 @@
 import { clamp, sum } from "../../arrays.js";
 import { cellCount, type Dataset } from "../../data/dataset.js";
-import { observationOf } from "../../observe/kinds.js";
+import { isAllImplicit } from "../../observe/kinds.js";
 import type { AutomaticPath } from "../automatic/paths.js";
 
 export const VALIDATION = {
@@ -62,7 +62,7 @@ export function planValidation(dataset: Dataset, path: AutomaticPath, maxSweeps:
   const { ampleImplicitCells, fewestSweeps, fewestCells, folds, rows, largeCells, fewestRows } = VALIDATION;
   const { views } = dataset;
   const cells = cellCount(dataset);
-  const sparesCells = cells >= ampleImplicitCells && !views.some((view) => observationOf(view).isMeasured);
+  const sparesCells = cells >= ampleImplicitCells && isAllImplicit(dataset);
   if (path === "small" && !sparesCells && maxSweeps >= 2 * fewestSweeps)
     return { way: "separate", ...planTrials(dataset, cells), rows };
   if (cells < fewestCells) return undefined;

@@ -6,7 +6,7 @@
 import { padded, range } from "../../arrays.js";
 import type { Values } from "../../data/cells.js";
 import { type Id, placesAmong } from "../../data/ids.js";
-import { allocateDense, floatsOf } from "../../linalg/dense.js";
+import { allocateDense, copyColumns, floatsOf } from "../../linalg/dense.js";
 import { multiplySparse, pickedRows, putSparse, type Sparse, stacked } from "../../linalg/sparse.js";
 import {
   type FeatureOrigin,
@@ -59,26 +59,19 @@ export function columnFeatures({ fitted, view }: Context, space: FeatureSpace): 
 
 /** T · each vector. Up to four take one pass. */
 function signalsOf(context: Context, space: FeatureSpace, vectors: ArrayLike<number>[]): Signal[] {
-  const { starts, columns, values } = columnFeatures(context, space);
   const resident = residentOf(context.fitted);
   const { workspace } = resident;
-  const rows = starts.length - 1;
-  const matrix = {
-    rows,
-    starts: resident.integers(starts),
-    columns: resident.integers(columns),
-    values: resident.floats(values as Float32Array),
-  };
+  const matrix = resident.sparse(columnFeatures(context, space));
   const stride = padded(vectors.length);
   return workspace.scoped(() => {
     const right = allocateDense(workspace, space.scales.length, vectors.length);
     const floats = floatsOf(workspace, right);
     for (const [lane, vector] of vectors.entries())
       for (let feature = 0; feature < vector.length; feature++) floats[feature * stride + lane] = vector[feature];
-    const products = floatsOf(workspace, multiplySparse(workspace, matrix, right));
+    const products = multiplySparse(workspace, matrix, right);
+    const one = { address: workspace.allocate(4 * matrix.rows), rows: matrix.rows, columns: 1, stride: 4 };
     return vectors.map((vector, lane) => {
-      const byColumn = new Float32Array(rows);
-      for (let column = 0; column < rows; column++) byColumn[column] = products[column * stride + lane];
+      const byColumn = floatsOf(workspace, copyColumns(workspace, products, [lane], one, [0])).slice();
       const ofFolded = (column: Subject) => {
         const features = featuresOf(context.fitted, space, column);
         return features.columns.reduce((total, feature, n) => total + features.values[n] * vector[feature], 0);

@@ -1,11 +1,15 @@
 // What a row's friends have. It reads their cells as they are now, so a model without cells has no such signal.
+
+import { range } from "../../arrays.js";
 import { findId } from "../../data/ids.js";
+import { putSparse, stacked } from "../../linalg/sparse.js";
 import { lineOf } from "../../model/lines.js";
 import { setOn } from "../../model/lookup.js";
+import { residentOf } from "../../model/resident.js";
 import { lineIn } from "../../model/subject.js";
 import { lacksCells } from "../../model/without-cells.js";
 import { partsOfCells } from "../history.js";
-import { sums } from "../links.js";
+import { sumOfRows } from "../links.js";
 import type { Scorer, Signals } from "../scorer.js";
 
 /** The state names the view of friendships. */
@@ -22,11 +26,16 @@ export const friends: Scorer<{ view: string }> = {
         const { neighbours = new Int32Array(), values = [] } = row < 0 ? {} : lineOf(fitted, view, 0, row);
         return { neighbours, amountAt: (cell: number) => Math.sign(values[cell] ?? 0) / Math.sqrt(1 + values.length) };
       });
-      sums.start(setOn(fitted, view, 1).ids.length);
-      for (const { neighbours, amountAt } of theirs)
-        for (let cell = 0; cell < neighbours.length; cell++) sums.add(neighbours[cell], amountAt(cell));
+      const rows = stacked(
+        theirs.map(({ neighbours, amountAt }) => ({
+          columns: neighbours,
+          values: new Float32Array(neighbours.length).map((_, cell) => amountAt(cell)),
+        })),
+      );
+      const { workspace } = residentOf(fitted);
+      const ones = theirs.map(() => 1);
       return {
-        ...sums.take(),
+        ...workspace.scoped(() => sumOfRows(context, putSparse(workspace, rows), range(theirs.length), ones)),
         unit: theirs.length,
         partsOf: ({ place }: { place: number }) =>
           partsOfCells(context, line, (n) => theirs[n].amountAt(theirs[n].neighbours.indexOf(place))),
