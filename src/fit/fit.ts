@@ -21,7 +21,7 @@ import { divideGauge, type Gauge, startGauge } from "./gauge.js";
 import { type Backend, type Job, MEMORY, runJob, type Setup } from "./job.js";
 import { measureMisfits } from "./misfits.js";
 import { type CommonOptions, resolveSettings } from "./options.js";
-import { type FitPlan, planFit } from "./plan.js";
+import { allowedThreads, type FitPlan, planFit } from "./plan.js";
 import { prepare } from "./prepare.js";
 import type { Progress } from "./progress.js";
 import { dataRemarks, fitRemarks, modelRemarks } from "./remarks.js";
@@ -151,7 +151,7 @@ export async function fitAlong(
   await pause();
   const earlier = plan.summary.start === "warm" ? given : undefined;
   const validation = plan.path === "fixed" ? undefined : plan.validation;
-  const setup = { data, settings, options, earlier, validation, backend, pause, threads: plan.runner.threads };
+  const setup = { data, settings, options, earlier, validation, backend, pause, threads: allowedThreads(options) };
   const fitted = restoreOrder(restore(await learn(setup, plan, order.sets.indexOf(0), gauge)), order);
   gauge.report("finishing", 0);
   const rules = settings.mode === "automatic" ? await findRules(fitted, statements, pause) : undefined;

@@ -24,6 +24,7 @@ export interface Setup {
   validation?: ValidationPlan;
   backend: Backend;
   pause: Pause;
+  /** For the work that follows the factors. */
   threads: number;
 }
 

@@ -37,6 +37,10 @@ const SMALL_LOG = { cells: 1e6, factors: 64 };
 
 const MOST_DEFAULT_THREADS = 8;
 
+export function allowedThreads({ threads }: CommonOptions): number {
+  return threads ?? Math.min(availableThreads(), MOST_DEFAULT_THREADS);
+}
+
 /**
  * A view has no more factors than rows or columns. A cap that the user did not set also yields to the memory,
  * down to one round of growth.
@@ -87,7 +91,7 @@ export function planFit(
     throw outOfMemory(`This fit needs about ${megabytes(needed)} of memory, and may use ${megabytes(limit)}.`);
   const rank = plan.path === "fixed" ? plan.ranks.shared + sum(plan.ranks.private) : plan.maxFactors;
   const pays = cellCount(data.dataset) * rank >= THREADED_WORK;
-  let threads = pays ? (options.threads ?? Math.min(availableThreads(), MOST_DEFAULT_THREADS)) : 1;
+  let threads = pays ? allowedThreads(options) : 1;
   while (memoryNeeded(data, plan, threads) > limit) threads--;
   // A shared memory reserves its whole maximum, which a phone may refuse. Powers of two let the next fit use it again.
   const memoryLimit = Math.min(limit, 2 ** Math.ceil(Math.log2(memoryNeeded(data, plan, threads)) + 1));

@@ -62,7 +62,7 @@ export function crossProduct(workspace: Workspace, a: Dense, b: Dense, weights =
 }
 
 /** aᵀ · diag(weights) · a for the first `size` columns, where `weights` is the address of none below 0, or 0 for ones. */
-export function gramOf(workspace: Workspace, a: Dense, size: number, weights = 0): Small {
+export function gramOf(workspace: Workspace, a: Dense, size = a.columns, weights = 0): Small {
   return workspace.scoped(() => {
     const width = a.stride / 4;
     const out = workspace.allocate(8 * width * width);

@@ -7,7 +7,7 @@
 import { range, sum } from "../arrays.js";
 import type { Workspace } from "../engine/workspace.js";
 import { dotFrom } from "./cholesky.js";
-import { crossProduct, type Dense, floatsOf, multiply, scaleRows, sumRows } from "./dense.js";
+import { crossProduct, type Dense, floatsOf, gramOf, multiply, scaleRows, sumRows } from "./dense.js";
 import { eigenvectors } from "./eigen.js";
 import { asColumns, leftMultiply, type Small } from "./small.js";
 import { addScaled, multiplyInPlace } from "./subspace.js";
@@ -35,7 +35,7 @@ function centreColumns(workspace: Workspace, matrix: Dense): Float64Array {
 export function ridgePaths(workspace: Workspace, features: Dense): (targets: Dense) => RidgePath {
   const { rows, columns: size } = features;
   const featureMeans = centreColumns(workspace, features);
-  const { values, vectors } = eigenvectors(workspace, crossProduct(workspace, features, features), 1e-5);
+  const { values, vectors } = eigenvectors(workspace, gramOf(workspace, features), 1e-5);
   multiplyInPlace(workspace, features, asColumns(vectors, size));
   const unit = sum(values) / rows || 1;
   const inverses = (ridge: number) => values.map((value) => 1 / (value + ridge * unit));

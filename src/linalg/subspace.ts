@@ -1,7 +1,7 @@
 import { range } from "../arrays.js";
 import type { Workspace } from "../engine/workspace.js";
 import type { Random } from "../random.js";
-import { allocateDense, copyDense, crossProduct, type Dense, floatsOf, multiply } from "./dense.js";
+import { allocateDense, copyDense, crossProduct, type Dense, floatsOf, gramOf, multiply } from "./dense.js";
 import { singularVectors } from "./eigen.js";
 import { asColumns } from "./small.js";
 
@@ -34,7 +34,7 @@ export function multiplyInPlace(workspace: Workspace, matrix: Dense, right: read
  * Directions that float32 cannot tell from rounding error become zero columns with the value 0.
  */
 export function orthonormalise(workspace: Workspace, matrix: Dense): number[] {
-  const { values, vectors } = singularVectors(workspace, crossProduct(workspace, matrix, matrix));
+  const { values, vectors } = singularVectors(workspace, gramOf(workspace, matrix));
   const singular = values.map((value) => (value > 1e-6 * values[0] && value > 1e-30 ? Math.sqrt(value) : 0));
   const whitening = vectors.map((vector, k) => vector.map((entry) => (singular[k] ? entry / singular[k] : 0)));
   multiplyInPlace(workspace, matrix, asColumns(whitening, matrix.columns));

@@ -26,8 +26,8 @@ export interface Linking {
   most: number;
 }
 
-/** In multiply-adds. */
-const WORK = { perPair: 4, perLink: 400, threaded: 1e8 } as const;
+/** In multiply-adds. Less than about a tenth of a second is done before another thread is up. */
+const WORK = { perPair: 8, perLink: 400, threaded: 1e9 } as const;
 
 /** Compressed rows, as a `Linking` takes them. */
 export function linkingRows({ starts, columns }: Omit<Sparse, "values">): Pick<Linking, "firsts" | "ends" | "columns"> {

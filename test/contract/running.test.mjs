@@ -136,6 +136,16 @@ test.each([
   expect(cpuQuota(`${folder}/${name}`)).toBe(cores);
 });
 
+test("the links of a log are the same on any number of threads", async () => {
+  const { rows, columns } = generate([600, 4000, 240_000]).train;
+  const views = { log: cells({ rows, columns }) };
+  const one = await fit(views, { maxFactors: 4, threads: 1 });
+  let three;
+  // The factors are too few to be worth a thread.
+  const workers = await watchingWorkers(async () => (three = await fit(views, { maxFactors: 4, threads: 3 })));
+  expect([workers.length > 0, Buffer.compare(one.save(), three.save())]).toEqual([true, 0]);
+});
+
 test("every sweep is reported", async () => {
   const events = [];
   const { report } = await fit(plant().views, { onProgress: (event) => events.push(event) });

@@ -2,7 +2,7 @@
 // singular vectors of the pattern give each entity features, on which its prior mean is regressed.
 import { mean, padded, range, sum } from "../../arrays.js";
 import { type Graph, opposite, type ViewSide } from "../../data/graph.js";
-import { allocateDense, crossProduct, type Dense, floatsOf, scaleRows } from "../../linalg/dense.js";
+import { allocateDense, type Dense, floatsOf, gramOf, scaleRows } from "../../linalg/dense.js";
 import { singularVectors } from "../../linalg/eigen.js";
 import { asColumns, type Small } from "../../linalg/small.js";
 import { multiplyInPlace, orthonormalise, randomDense } from "../../linalg/subspace.js";
@@ -86,7 +86,7 @@ async function buildFeatures(executor: Executor, patterns: Pattern[]): Promise<F
       }
     });
   }
-  const { values: eigenvalues, vectors: basis } = singularVectors(workspace, crossProduct(workspace, values, values));
+  const { values: eigenvalues, vectors: basis } = singularVectors(workspace, gramOf(workspace, values));
   multiplyInPlace(workspace, values, asColumns(basis, values.columns));
   return { patterns, values, squaredLengths: eigenvalues, basis };
 }

@@ -9,7 +9,7 @@ import { range } from "../../arrays.js";
 import { isBipartite } from "../../data/graph.js";
 import type { Workspace } from "../../engine/workspace.js";
 import { addFrom, cholesky, dotFrom } from "../../linalg/cholesky.js";
-import { copyColumns, crossProduct, type Dense, multiply, pickColumns } from "../../linalg/dense.js";
+import { copyColumns, type Dense, gramOf, multiply, pickColumns } from "../../linalg/dense.js";
 import { singularVectors } from "../../linalg/eigen.js";
 import { asColumns, type Small } from "../../linalg/small.js";
 import type { State } from "../../solve/state.js";
@@ -60,9 +60,7 @@ function balanceGroup(workspace: Workspace, { sets }: State, sides: FactorGroup[
       if (inPlace) return use({ ...means, columns: rank });
       return use(pickColumns(workspace, means, coordinates));
     });
-  const grams = sides.map((groups) =>
-    groups.map((group) => withColumns(group, (own) => crossProduct(workspace, own, own))),
-  );
+  const grams = sides.map((groups) => groups.map((group) => withColumns(group, (own) => gramOf(workspace, own))));
   balancingMaps(workspace, grams)?.forEach((columns, side) => {
     const map = asColumns(columns, rank);
     for (const group of sides[side]) {

@@ -39,11 +39,12 @@ function withCells({ fitted, view }: Context, all: Cells, cells: Cells): Context
   const { length: width } = countsOf(view, fitted)[1];
   const dislikes = observationOf(view).absentIsZero ? countDislikes(cells, width) : undefined;
   const shown = { ...view, cellsAt: undefined, starts, columns, values, weights, times, dislikes };
+  const left = countsIn({ ...cells, census: undefined }, width);
   // A view in blocks holds only a sample of its rows.
-  const [held, left] = [all, cells].map((some) => countsIn({ ...some, census: undefined }, width));
-  const counts = countsIn(all, width).map((side, n) =>
-    side.map((count, place) => count - held[n][place] + left[n][place]),
-  );
+  const held = all.census && countsIn({ ...all, census: undefined }, width);
+  const counts = held
+    ? countsIn(all, width).map((side, n) => side.map((count, place) => count - held[n][place] + left[n][place]))
+    : left;
   countsOf.results.set(shown, counts);
   return { fitted: { ...fitted, views: fitted.views.map((each) => (each === view ? shown : each)) }, view: shown };
 }

@@ -1,13 +1,13 @@
 import { clamp, sum } from "../../arrays.js";
 import { cellCount, type Dataset } from "../../data/dataset.js";
-import { isAllImplicit } from "../../observe/kinds.js";
+import { isAllImplicit, observationOf } from "../../observe/kinds.js";
 import type { AutomaticPath } from "../automatic/paths.js";
 
 export const VALIDATION = {
   /** Fewer cells than this are too precious to hide from the fit itself. */
   fewestCells: 1000,
-  /** Implicit views of this many cells can spare one per row. */
-  ampleImplicitCells: 30_000,
+  /** Implicit views of this many cells can spare one per row, and so can a single matrix. */
+  ampleCells: 30_000,
   /** A trial gets half of the sweeps, and is not run unless that is this many. */
   fewestSweeps: 50,
   /** One in this many is hidden, of a row's values or of a view's rows. Small data need more, which a trial can spare. */
@@ -57,13 +57,18 @@ function planTrials(dataset: Dataset, cells: number): Pick<ValidationPlan, "fold
   };
 }
 
+/** Whether the fit can hide cells from itself, however small its path. */
+function sparesCells(dataset: Dataset): boolean {
+  const isOneMatrix = dataset.views.length === 1 && !observationOf(dataset.views[0]).hasVariables;
+  return cellCount(dataset) >= VALIDATION.ampleCells && (isOneMatrix || isAllImplicit(dataset));
+}
+
 /** Undefined if the fit can spare neither cells nor sweeps. */
 export function planValidation(dataset: Dataset, path: AutomaticPath, maxSweeps: number): ValidationPlan | undefined {
-  const { ampleImplicitCells, fewestSweeps, fewestCells, folds, rows, largeCells, fewestRows } = VALIDATION;
+  const { fewestSweeps, fewestCells, folds, rows, largeCells, fewestRows } = VALIDATION;
   const { views } = dataset;
   const cells = cellCount(dataset);
-  const sparesCells = cells >= ampleImplicitCells && isAllImplicit(dataset);
-  if (path === "small" && !sparesCells && maxSweeps >= 2 * fewestSweeps)
+  if (path === "small" && !sparesCells(dataset) && maxSweeps >= 2 * fewestSweeps)
     return { way: "separate", ...planTrials(dataset, cells), rows };
   if (cells < fewestCells) return undefined;
   const cellsPerRow = cells / sum(views.map(({ rowIds }) => rowIds.length));

@@ -7,7 +7,7 @@ import { withRegressionScratch } from "../../fit/scratch.js";
 import { bundlesOf } from "../../fit/validation/together.js";
 import { addFrom, dotFrom } from "../../linalg/cholesky.js";
 import { solveDefinite } from "../../linalg/definite.js";
-import { allocateDense, crossProduct, type Dense, floatsOf, putSmall } from "../../linalg/dense.js";
+import { allocateDense, crossProduct, type Dense, floatsOf, gramOf, putSmall } from "../../linalg/dense.js";
 import { asColumns } from "../../linalg/small.js";
 import { setOn, variablesOf } from "../../model/lookup.js";
 import { firstColumnOf, picked } from "../gaussian/columns.js";
@@ -62,7 +62,7 @@ function regress(
   const kernel = kernelOf(workspace, points, landmarks);
   const mutual = kernelOf(workspace, chosen, landmarks);
   const targets = putSmall(workspace, asColumns(residuals, points.length), residuals.length);
-  const gram = crossProduct(workspace, kernel, kernel);
+  const gram = gramOf(workspace, kernel);
   const products = crossProduct(workspace, targets, kernel);
   const floats = floatsOf(workspace, mutual);
   for (let n = 0; n < count; n++) floats[n * (count + 1)] += CURVES.jitter;
