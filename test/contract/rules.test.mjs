@@ -331,3 +331,12 @@ test("tables without a rule get none", async () => {
     expect((await fitRecords(given)).report.rules).toBeUndefined();
   }
 });
+
+test("a good prediction just on the wrong side of an ordered column stays near it, however large the usual distance", async () => {
+  const ids = range(40);
+  const sites = ids.map((id) => ({ id, x: id === 4 ? null : (id % 2) * 9 + id / 99, site: "AB"[id % 2] }));
+  const others = ids.map((id) => ({ id, y: (id % 2) * 5 + id / 99 }));
+  const model = await fit({ sites: table(sites, { row: "id" }), others: table(others, { row: "id" }) });
+  expect(model.predict("sites", 4, "x")).toBeGreaterThanOrEqual(4 / 99);
+  expect(model.predict("sites", 4, "x")).toBeLessThan(0.4);
+});

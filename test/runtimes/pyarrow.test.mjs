@@ -131,7 +131,9 @@ pq.write_table(table, "sound.parquet", compression="none", write_page_checksum=T
       bytes[bytes.indexOf(Buffer.from(Float64Array.of(7.25).buffer)) + 6] ^= 16;
       write("flipped.parquet", bytes);
       expect(pcmf("fill flipped.parquet -o out").stderr).toContain('a page of column "x" fails its checksum');
-      expect(pcmf("fill sound.parquet -o out --interval 0.5").stderr).toContain('whole numbers in "n"');
+      expect(pcmf("fill sound.parquet -o out --interval 0.5 --ignore-rules n").stderr).toContain(
+        'whole numbers in "n"',
+      );
       const code = `import pyarrow.parquet as pq
 print(*(pq.read_table(f"out/sound{part}.parquet")["n"][9] for part in (".lower", "", ".upper")))`;
       expect(python("-c", code)).toBe("8 9 10");

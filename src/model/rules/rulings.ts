@@ -55,7 +55,15 @@ function nearestCode(
 /** A prediction's deviation is rough, so a distance must be this many times as sure. */
 const SURER = 2;
 
-/** A column's usual distance from an ordered one takes the place of a prediction that is less certain than that, or on the wrong side. */
+/** A prediction just outside its bounds becomes about the mean of the part of its normal law that is inside. */
+function truncated({ value, deviation }: { value: number; deviation: number }, { low, high }: Bounds) {
+  const nearest = clamp(value, low, high);
+  const excess = Math.abs(nearest - value) / deviation;
+  const inward = (Math.sign(nearest - value) * deviation) / (excess + Math.sqrt(Math.PI / 2));
+  return { value: excess < SURER ? nearest + inward : value, deviation };
+}
+
+/** A column's usual distance from an ordered one takes the place of a prediction that is less certain than that, or far on the wrong side. */
 function inOrder(
   book: RuleBook,
   column: number,
@@ -68,7 +76,9 @@ function inOrder(
     value: lower === column ? (values[higher] ?? Number.NaN) - meanGap : (values[lower] ?? Number.NaN) + meanGap,
     deviation: SURER * gapDeviation,
   }));
-  const [surest] = [predicted, ...usual].filter(isInside).sort((a, b) => a.deviation - b.deviation);
+  const [surest] = [truncated(predicted, { low, high }), ...usual]
+    .filter(isInside)
+    .sort((a, b) => a.deviation - b.deviation);
   return surest?.value ?? (Number.isFinite(high - low) ? (low + high) / 2 : clamp(predicted.value, low, high));
 }
 
