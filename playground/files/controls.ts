@@ -58,6 +58,37 @@ const markers: Syntax = {
       .join("; "),
 };
 
+/** `COLUMN=SETTING` or `COLUMN` alone, with semicolons between the columns. */
+const byColumn = <T>(hint: string, read: (setting?: string) => T, write: (setting: T) => string): Syntax => ({
+  hint,
+  read: (own) =>
+    Object.fromEntries(
+      own
+        .split(";")
+        .filter((group) => group.trim() !== "")
+        .map((group) => {
+          const [, column, setting] = /^(.*?)(?:=([^=]*))?$/s.exec(group) as string[];
+          return [column.trim(), read(setting?.trim())];
+        }),
+    ),
+  write: (given: Record<string, T>) =>
+    Object.entries(given)
+      .map(([column, setting]) => [column, write(setting)].filter(Boolean).join("="))
+      .join("; "),
+});
+
+const ranges = byColumn(
+  "age=0,120; score=,10",
+  (ends = "") => ends.split(",").map((end) => (end.trim() === "" ? null : numberOr(end))),
+  String,
+);
+
+const limits = byColumn(
+  "lead=0.01; zinc",
+  (limit) => (limit ? numberOr(limit) : true),
+  (limit) => (limit === true ? "" : String(limit)),
+);
+
 const named = (...names: string[]) => Object.fromEntries(names.map((name) => [name, name]));
 
 function control(id: Control["id"], label: string, input: Control["input"]): Control {
@@ -76,6 +107,8 @@ export const CONTROLS: Record<string, Control[]> = {
     control("noId", "Row ids", { "none: rows are lines": true }),
     control("missing", "Marks for missing", markers),
     control("notMissing", "Real values, though far out", markers),
+    control("ranges", "Least and most values", ranges),
+    control("belowLimit", "Gaps are below a limit", limits),
     control("duplicates", "Repeated cells", {
       "add up": "sum",
       "add up, less returns": "net",
@@ -120,7 +153,7 @@ export const CONTROLS: Record<string, Control[]> = {
 };
 
 /** These are set above each column of the preview. */
-export const PREVIEW_OPTIONS: string[] = [...CELL_ROLES, "categories", "numbers", "types", "order"];
+export const PREVIEW_OPTIONS: string[] = [...CELL_ROLES, "categories", "numbers", "types", "order", "group", "adjust"];
 
 export function isSyntax(input: Control["input"]): input is Syntax {
   return typeof input === "object" && typeof input.read === "function";

@@ -37,6 +37,14 @@ test("every option for reading files has a control", () => {
   expect([...controlled, ...PREVIEW_OPTIONS].sort()).toEqual([...FILE_OPTIONS, "order"].sort());
 });
 
+test.each([
+  ["ranges", "age=0,120; a=b=,10", { age: [0, 120], "a=b": [null, 10] }],
+  ["belowLimit", "lead=0.01; zinc", { lead: 0.01, zinc: true }],
+])("the control of %s reads and writes its text", (option, text, value) => {
+  const { input } = CONTROLS["What it holds"].find(({ id }) => id === option);
+  expect([input.read(text), input.write(value)]).toEqual([value, text]);
+});
+
 for (const browser of Object.keys(BROWSERS))
   describe.skipIf(lacks(browser))(`the playground in ${browser} (needs it, and test/runtimes)`, () => {
     const openPage = pagesIn(browser);
@@ -265,11 +273,11 @@ for (const browser of Object.keys(BROWSERS))
         "z.csv": a.replaceAll("x", "z"),
       });
       await button("Fit").click();
-      await sees(/Sweep \d/);
+      await sees(/Sweep \d|Testing predictors/);
       await page.keyboard.press("Enter");
       await sees("Cancelled.");
       await button("Fit").click();
-      await sees(/Sweep \d/);
+      await sees(/Sweep \d|Testing predictors/);
       for (const name of ["x.csv", "y.csv"]) await button(`Remove ${name}`).click();
       await fitAll();
       await sees("The fit of z found 2 factors");
