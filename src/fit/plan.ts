@@ -1,5 +1,4 @@
 // All that a fit decides before it starts: its path, its start, its cap on factors, its threads and its memory.
-
 import { sum } from "../arrays.js";
 import { cellCount } from "../data/dataset.js";
 import { createPause } from "../engine/pause.js";

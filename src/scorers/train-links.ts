@@ -29,6 +29,9 @@ export interface Linking {
 /** In multiply-adds. Less than about a tenth of a second is done before another thread is up. */
 const WORK = { perPair: 8, perLink: 400, threaded: 1e9 } as const;
 
+/** For records, padding and the scratch space of regressions. */
+const SPARE_BYTES = 2 ** 24;
+
 /** Compressed rows, as a `Linking` takes them. */
 export function linkingRows({ starts, columns }: Omit<Sparse, "values">): Pick<Linking, "firsts" | "ends" | "columns"> {
   return { firsts: starts, ends: starts.subarray(1), columns };
@@ -62,7 +65,7 @@ function pairsBefore({ holders, firsts, ends }: Linking): Float64Array {
   return pairs;
 }
 
-/** A linking in a memory of its own, with room for `most` links of each source. */
+/** A linking in a runner's memory, with room for `most` links of each source. */
 export class Linker {
   readonly workspace: Workspace;
   readonly #runner: Runner;
@@ -70,22 +73,14 @@ export class Linker {
   readonly #bounds: number[];
   readonly #sources: number;
 
-  /** `moreBytes` are for what the caller adds. */
-  constructor(linking: Linking, { pause, threads }: Workforce, moreBytes = 0) {
+  constructor(runner: Runner, linking: Linking, bounds: number[]) {
     const { holders, firsts, ends, columns, fade = 1, scales, skipsSelf, most } = linking;
-    const sources = holders.starts.length - 1;
-    const pairs = pairsBefore(linking);
-    const work = { perCell: WORK.perPair, perEntity: WORK.perLink * most };
-    const lengths = [holders.columns, holders.values, firsts, ends, columns].map(({ length }) => length);
-    const bytes = moreBytes + 4 * sum(lengths) + 8 * sources * (most + 1) + 4 * scales.length * (1 + 4 * threads);
-    const pays = work.perCell * pairs[sources] + work.perEntity * sources >= WORK.threaded;
-    const memoryLimit = Math.min(2 ** Math.ceil(Math.log2(bytes + 2 ** 24)), LIMITS.memory);
-    this.#runner = new Runner({ threads: pays ? threads : 1, memoryLimit, pause });
-    const { workspace } = this.#runner;
+    const { workspace } = runner;
     const placed = putSparse(workspace, holders);
     this.workspace = workspace;
-    this.#sources = sources;
-    this.#bounds = chunkBounds([pairs], work);
+    this.#runner = runner;
+    this.#sources = placed.rows;
+    this.#bounds = bounds;
     this.#record = {
       starts: placed.starts,
       rows: placed.columns,
@@ -98,9 +93,9 @@ export class Linker {
       scales: workspace.putFloats(scales),
       skipsSelf: Number(skipsSelf === true),
       most,
-      counts: workspace.allocate(4 * sources),
-      targets: workspace.allocate(4 * sources * most),
-      strengths: workspace.allocate(4 * sources * most),
+      counts: workspace.allocate(4 * placed.rows),
+      targets: workspace.allocate(4 * placed.rows * most),
+      strengths: workspace.allocate(4 * placed.rows * most),
     };
   }
 
@@ -129,23 +124,38 @@ export class Linker {
       }
     return { starts, columns, values };
   }
+}
 
-  close(): Promise<void> {
-    return this.#runner.close();
+/** Gives `work` a linker that has found the strongest links, in a memory of its own with `moreBytes` to spare. */
+export async function withLinks<T>(
+  linking: Linking,
+  { pause, threads }: Workforce,
+  work: (linker: Linker) => T | Promise<T>,
+  moreBytes = 0,
+): Promise<T> {
+  const { holders, firsts, ends, columns, scales, most } = linking;
+  const sources = holders.starts.length - 1;
+  const pairs = pairsBefore(linking);
+  const cost = { perCell: WORK.perPair, perEntity: WORK.perLink * most };
+  const pays = cost.perCell * pairs[sources] + cost.perEntity * sources >= WORK.threaded;
+  const given = sum([holders.columns, holders.values, firsts, ends, columns, scales].map(({ length }) => length));
+  const bytes = 4 * given + 8 * sources * (most + 1) + 16 * scales.length * threads + moreBytes;
+  const memoryLimit = Math.min(2 ** Math.ceil(Math.log2(bytes + SPARE_BYTES)), LIMITS.memory);
+  const runner = new Runner({ threads: pays ? threads : 1, memoryLimit, pause });
+  try {
+    const linker = new Linker(runner, linking, chunkBounds([pairs], cost));
+    await linker.run("findLinks");
+    return await work(linker);
+  } finally {
+    await runner.close();
   }
 }
 
 /** Each source's links are multiplied by its `scaleOf`. */
-export async function strongestLinks(
+export function strongestLinks(
   linking: Linking,
   scaleOf: (source: number) => number,
   workforce: Workforce,
 ): Promise<Sparse> {
-  const linker = new Linker(linking, workforce);
-  try {
-    await linker.run("findLinks");
-    return linker.read(scaleOf);
-  } finally {
-    await linker.close();
-  }
+  return withLinks(linking, workforce, (linker) => linker.read(scaleOf));
 }

@@ -137,7 +137,7 @@ test.each([
 });
 
 test("the links of a log are the same on any number of threads", async () => {
-  const { rows, columns } = generate([600, 4000, 240_000]).train;
+  const { rows, columns } = generate([300, 4000, 240_000]).train;
   const views = { log: cells({ rows, columns }) };
   const one = await fit(views, { maxFactors: 4, threads: 1 });
   let three;

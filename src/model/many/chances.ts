@@ -20,7 +20,7 @@ export function chancesOf(
 ): (neighbours: Iterable<number>) => RowChances {
   const { fitted, view } = weighing.context;
   const { taste } = (view.ranker as Ranker).scorers[CHOICE] as Choice;
-  const weights = Float64Array.from(order, (_, place) => weighing.weightFor(CHOICE, { place, lines: () => [] }));
+  const weights = Float32Array.from(order, (_, place) => weighing.weightFor(CHOICE, { place, lines: () => [] }));
   const kinds = [...new Set(weights)];
   const rows = sizeOf(fitted, view, 0);
   const [, counts] = countsOf(view, fitted);
@@ -40,7 +40,8 @@ export function chancesOf(
       at(place) {
         if (projection) workspace.kernels.dotRows(projection + 4 * size * place, 4 * size, 1, vector, 4 * size, out);
         affinity ??= workspace.floats(out, 1);
-        return weights[place] * logChance(taste, counts[place], rows, affinity[0]);
+        // It is rounded as the kernel of a single list does.
+        return Math.fround(weights[place] * Math.fround(logChance(taste, counts[place], rows, affinity[0])));
       },
       mostIn(n) {
         const most = Math.max(

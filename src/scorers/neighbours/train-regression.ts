@@ -8,7 +8,7 @@ import type { Workspace } from "../../engine/workspace.js";
 import { putSparse, type Sparse, transposed } from "../../linalg/sparse.js";
 import { triangleSize } from "../../linalg/triangle.js";
 import { observationOf } from "../../observe/kinds.js";
-import { Linker, linkingRows, sampledRows } from "../train-links.js";
+import { type Linker, linkingRows, sampledRows, withLinks } from "../train-links.js";
 import type { Workforce } from "../trainer.js";
 
 export interface Effort {
@@ -62,7 +62,7 @@ function putSystems(workspace: Workspace, { starts, columns }: Sparse): Partial<
 }
 
 /** One row of slopes for each column: what having it adds to the others' scores. */
-export async function regressOnNeighbours(
+export function regressOnNeighbours(
   cells: Cells,
   popularity: Int32Array,
   effort: Effort,
@@ -78,14 +78,11 @@ export async function regressOnNeighbours(
   const most = Math.floor(clamp(Math.sqrt(NEIGHBOURS.mostEntries / used), 1, effort.neighbours));
   const scales = Float32Array.from(counts, (count) => (count + NEIGHBOURS.softening) ** -0.5);
   const linking = { ...linkingRows(sample), holders: transposed(sample, width), scales, skipsSelf: true, most };
-  const linker = new Linker(linking, workforce, 4 * used * (triangleSize(most) + 2 * most) + 8 * width);
-  try {
-    await linker.run("findLinks");
+  const regress = async (linker: Linker) => {
     const systems = putSystems(linker.workspace, linker.read());
     await linker.run("fillSystems", systems);
     await linker.run("solveSystems", { ...systems, ridge: Math.ceil(NEIGHBOURS.ridge / step) });
     return transposed(linker.read(), width);
-  } finally {
-    await linker.close();
-  }
+  };
+  return withLinks(linking, workforce, regress, 4 * used * (triangleSize(most) + 2 * most) + 8 * width);
 }
