@@ -6,7 +6,7 @@ import { availableThreads, type RunnerOptions } from "../engine/runner.js";
 import { megabytes, outOfMemory } from "../engine/workspace.js";
 import { LIMITS } from "../limits.js";
 import type { Fitted, Plan, Settings } from "../model/fitted.js";
-import { isAllImplicit } from "../observe/kinds.js";
+import { isOneLog } from "../observe/kinds.js";
 import { GROWTH } from "./automatic/growth.js";
 import type { AutomaticPath } from "./automatic/paths.js";
 import { type AutomaticPlan, occupiedShapes, pathFor, planAutomatic } from "./automatic/plan.js";
@@ -53,10 +53,7 @@ function planWithinCap(
   const planFor = (maxFactors: number) => planAutomatic(data, shapes, { ...settings, path, maxFactors });
   if (earlier) return { ...planFor(storedRank(earlier)), validation: WARM_VALIDATION };
   const usable = sum(shapes.map((shape) => Math.min(...shape)));
-  const isSmallLog =
-    isAllImplicit(data.dataset) &&
-    shapes.filter(([rows]) => rows > 0).length === 1 &&
-    cellCount(data.dataset) < SMALL_LOG.cells;
+  const isSmallLog = isOneLog(data.dataset) && cellCount(data.dataset) < SMALL_LOG.cells;
   const wanted = Math.min(settings.maxFactors, usable, canYield && isSmallLog ? SMALL_LOG.factors : Infinity);
   let plan = planFor(wanted);
   while (canYield && plan.maxFactors > GROWTH.roundFactors && memoryNeeded(data, plan, 1) > limit)

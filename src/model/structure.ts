@@ -65,7 +65,7 @@ function viewStructure(fitted: Fitted, view: FittedView): ViewStructure {
   const [infos, claimed] = [factorInfos(fitted, fitted), claimedFactors(view)];
   const shared = claimed.filter((factor) => infos[factor].shared).length;
   const weak = sum(view.shares.filter((_, place) => !isClaimed(view, place)));
-  const residual = Math.min(view.residual + weak, 1);
+  const residual = view.claims && claimed.length === 0 ? 1 : Math.min(view.residual + weak, 1);
   const score = fitted.report.heldOut?.find((scores) => scores.view === view.name)?.scatteredGaps;
   return {
     name: view.name,

@@ -25,3 +25,8 @@ export function learnerOf({ kind }: { kind: ViewKind }): Learner {
 export function isAllImplicit({ views }: Dataset): boolean {
   return views.every((view) => view.columns.length === 0 || !observationOf(view).isMeasured);
 }
+
+/** Whether all the cells are those of one implicit view. */
+export function isOneLog(dataset: Dataset): boolean {
+  return isAllImplicit(dataset) && dataset.views.filter(({ columns }) => columns.length > 0).length === 1;
+}

@@ -4,7 +4,7 @@ import { cellCount, type Dataset, entityCount } from "../../data/dataset.js";
 import { type Graph, joinsOneColour, type ViewSide } from "../../data/graph.js";
 import type { ViewData } from "../../data/view.js";
 import { triangleSize } from "../../linalg/triangle.js";
-import { isAllImplicit, observationOf } from "../../observe/kinds.js";
+import { isAllImplicit, isOneLog, observationOf } from "../../observe/kinds.js";
 import type { Prepared } from "../prepare.js";
 import { planValidation, type ValidationPlan } from "../validation/plan.js";
 import { type AutomaticPath, PATHS, type PathSettings } from "./paths.js";
@@ -155,6 +155,8 @@ export function planAutomatic(
   const affordableRank = kinds.every(({ isMeasured }) => isMeasured)
     ? rankWithin(COVARIANCES.mostWork, cells)
     : rankWithin(COVARIANCES.mostWorkWithImplicit, cells + COVARIANCES.entityCells * entities);
+  // One log has no sharing to sort out, and its lists gain nothing from more.
+  const extraRounds = hasManyViews(dataset) || isOneLog(dataset) ? 1 : PATHS[path].extraRounds;
   return {
     ...PATHS[path],
     sharesAll,
@@ -168,11 +170,6 @@ export function planAutomatic(
     stages: growthStages(dataset, graph, maxFactors),
     covarianceRank: Math.min(rankWithin(COVARIANCES.mostBytes / 4, entities), affordableRank),
     unpooledRank: rankWithin(COVARIANCES.pooledWork, cells),
-    leastRounds: (rank) =>
-      clamp(
-        Math.floor(COVARIANCES.leastWork / (triangleSize(rank + 1) * cells)),
-        1,
-        hasManyViews(dataset) ? 1 : PATHS[path].extraRounds,
-      ),
+    leastRounds: (rank) => clamp(Math.floor(COVARIANCES.leastWork / (triangleSize(rank + 1) * cells)), 1, extraRounds),
   };
 }
