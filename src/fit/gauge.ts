@@ -1,6 +1,6 @@
 // How far a fit has come. Nothing that it learns depends on this.
 import type { Dataset } from "../data/dataset.js";
-import { isAllImplicit, observationOf } from "../observe/kinds.js";
+import { isAllImplicit, isOneMatrix } from "../observe/kinds.js";
 import type { FitPlan } from "./plan.js";
 
 /** Sent whenever a fit has made headway. */
@@ -35,8 +35,7 @@ function usualOf(plan: FitPlan, dataset: Dataset): { sweeps: number; share: numb
   if (plan.path === "fixed") return { sweeps: 25, share: 1 };
   const isLarge = plan.path === "large";
   if (isAllImplicit(dataset)) return { sweeps: 12, share: isLarge ? 0.6 : 0.3 };
-  const isPlain = dataset.views.length === 1 && !observationOf(dataset.views[0]).hasVariables;
-  return { sweeps: isLarge ? 15 : 60, share: isPlain ? 0.8 : 0.4 };
+  return { sweeps: isLarge ? 15 : 60, share: isOneMatrix(dataset) ? 0.8 : 0.4 };
 }
 
 /** Gives what to call after each sweep, and the gauge of what follows the sweeps. */

@@ -30,3 +30,8 @@ export function isAllImplicit({ views }: Dataset): boolean {
 export function isOneLog(dataset: Dataset): boolean {
   return isAllImplicit(dataset) && dataset.views.filter(({ columns }) => columns.length > 0).length === 1;
 }
+
+/** Whether the only view is one of ratings or clicks. */
+export function isOneMatrix({ views }: Dataset): boolean {
+  return views.length === 1 && !observationOf(views[0]).hasVariables;
+}

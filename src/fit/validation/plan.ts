@@ -1,6 +1,6 @@
 import { clamp, sum } from "../../arrays.js";
 import { cellCount, type Dataset } from "../../data/dataset.js";
-import { isAllImplicit, observationOf } from "../../observe/kinds.js";
+import { isAllImplicit, isOneMatrix } from "../../observe/kinds.js";
 import type { AutomaticPath } from "../automatic/paths.js";
 
 export const VALIDATION = {
@@ -59,8 +59,7 @@ function planTrials(dataset: Dataset, cells: number): Pick<ValidationPlan, "fold
 
 /** Whether the fit can hide cells from itself, however small its path. */
 function sparesCells(dataset: Dataset): boolean {
-  const isOneMatrix = dataset.views.length === 1 && !observationOf(dataset.views[0]).hasVariables;
-  return cellCount(dataset) >= VALIDATION.ampleCells && (isOneMatrix || isAllImplicit(dataset));
+  return cellCount(dataset) >= VALIDATION.ampleCells && (isOneMatrix(dataset) || isAllImplicit(dataset));
 }
 
 /** Undefined if the fit can spare neither cells nor sweeps. */
